@@ -1,0 +1,1 @@
+"""Training commands: they join loaders, extractors and the graph."""

@@ -1,0 +1,1 @@
+"""Pixels or text in, observations out. Nothing here knows a store."""

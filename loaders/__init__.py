@@ -1,0 +1,1 @@
+"""Folders, catalogues and manifests in; artwork records and decoded pictures out."""

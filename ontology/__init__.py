@@ -1,0 +1,1 @@
+"""The OWL schema, the vocabulary, and the value types that every layer shares."""

@@ -1,0 +1,121 @@
+"""Reads a vocabulary pack: a folder of tables that an art historian can edit. docs/vocabulary.md has the format."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from emile.ontology.errors import InputError
+from emile.ontology.tables import column_key, read_table
+from emile.ontology.values import Concept, Edge, Kind, Meaning, Relation
+
+CHRISTIAN = Path(__file__).parent / "packs" / "christian"
+LANGUAGES = ("en", "la", "it", "fr", "de", "es", "pt", "nl")
+FILES = {
+    "figures": Kind.FIGURE,
+    "scenes": Kind.SCENE,
+    "symbols": Kind.SYMBOL,
+    "poses": Kind.POSE,
+    "types": Kind.TYPE,
+    "layouts": Kind.LAYOUT,
+}
+EDGE_COLUMNS = {
+    "broader": Relation.BROADER,
+    "type": Relation.HAS_TYPE,
+    "attributes": Relation.HAS_ATTRIBUTE,
+    "cues": Relation.HAS_CUE,
+    "participants": Relation.HAS_PARTICIPANT,
+}
+CONCEPT_COLUMNS = {"id", "label", "description", "iconclass", "group", *EDGE_COLUMNS, *LANGUAGES}
+MEANING_COLUMNS = {"symbol", "meaning", "context", "concept"}
+ASSOCIATION_COLUMNS = {"source", "target", "similarity", "passages", "quote"}
+
+
+@dataclass
+class Pack:
+    """What one folder says. Each edge and meaning keeps its place, for messages."""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    concepts: dict[str, Concept] = field(default_factory=dict)
+    edges: list[tuple[Edge, str]] = field(default_factory=list)
+    meanings: list[tuple[Meaning, str]] = field(default_factory=list)
+
+
+def read_pack(folder: Path, namespace: str) -> Pack:
+    """`namespace` serves unless the folder's `pack.toml` gives one."""
+    pack = Pack(_read_settings(folder / "pack.toml"))
+    namespace = pack.settings.get("namespace", namespace)
+    for path in _tables(folder):
+        name = path.stem.casefold()
+        if name in FILES:
+            _read_concepts(path, FILES[name], namespace, pack)
+        elif name == "meanings":
+            for place, row in _rows(path, MEANING_COLUMNS, required=("symbol", "meaning")):
+                meaning = Meaning(column_key(row["symbol"]), row["meaning"], row["context"], column_key(row["concept"]))
+                pack.meanings.append((meaning, place))
+        else:
+            raise InputError(path, f"a vocabulary table is named one of: {', '.join([*FILES, 'meanings'])}")
+    for path in _tables(folder / "associations"):
+        for place, row in _rows(path, ASSOCIATION_COLUMNS, required=("source", "target", "similarity")):
+            weight, passages = _number(row["similarity"], place), int(_number(row["passages"] or "0", place))
+            edge = Edge(
+                row["source"], Relation.ASSOCIATED_WITH, row["target"], weight, path.stem, passages, row["quote"]
+            )
+            pack.edges.append((edge, place))
+    return pack
+
+
+def _tables(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.glob("[!.~]*") if p.suffix.casefold() in {".csv", ".tsv"})
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise InputError(path, str(error)) from error
+
+
+def _rows(path: Path, columns: set[str], required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+    table = read_table(path, columns.__contains__)
+    keys = [column_key(header) for header in table.columns]
+    blank = dict.fromkeys(columns, "")
+    for number, cells in zip(table.index, table.to_numpy().tolist(), strict=True):
+        place, row = f"{path}, row {number}", blank | dict(zip(keys, cells, strict=True))
+        for column in required:
+            if not row[column]:
+                raise InputError(place, f"has no {column}")
+        yield place, row
+
+
+def _read_concepts(path: Path, kind: Kind, namespace: str, pack: Pack) -> None:
+    for place, row in _rows(path, CONCEPT_COLUMNS, required=("id", "label")):
+        id_ = column_key(row["id"])
+        if not re.fullmatch(r"[a-z0-9_]+", id_):
+            raise InputError(place, f"the id {row['id']!r} may hold only the letters a to z, digits and _")
+        if id_ in pack.concepts:
+            raise InputError(place, f"the id {id_} is already a {pack.concepts[id_].kind}")
+        names = {language: _items(row[language]) for language in LANGUAGES if row[language]}
+        pack.concepts[id_] = Concept(
+            id_, kind, row["label"], namespace + id_, row["description"], row["iconclass"], row["group"].lower(), names
+        )
+        for column, relation in EDGE_COLUMNS.items():
+            for item in _items(row[column]):
+                target, _, written = item.partition("=")
+                weight = _number(written or "1", place)
+                if not -1 <= weight <= 1:
+                    raise InputError(place, f"the weight in {item!r} must be between -1 and 1")
+                pack.edges.append((Edge(id_, relation, column_key(target), weight), place))
+
+
+def _items(cell: str) -> tuple[str, ...]:
+    return tuple(item for part in cell.split("|") if (item := part.strip()))
+
+
+def _number(text: str, place: str) -> float:
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise InputError(place, f"{text!r} is not a number; write lists as keys=1 | book=0.3") from None

@@ -1,0 +1,1 @@
+"""Scoring, linking and named questions: graph queries with thin typed callers."""
