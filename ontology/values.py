@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
+from math import log
+from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
+
+if TYPE_CHECKING:
+    import numpy as np
+
+NEGLIGIBLE = 1e-4  # a whole-picture confidence that is no evidence at all
 
 
 class Kind(StrEnum):
@@ -37,6 +43,7 @@ class Channel(StrEnum):
     PERSON = "person"  # one person in it looks like this figure
     SEEN = "seen"  # this symbol, person, pose or layout is there
     CATALOGUE = "catalogue"  # a title or subject field names it
+    CONCLUDED = "concluded"  # not observed: a scene's probability, as evidence for its figures
 
 
 class Effort(StrEnum):
@@ -167,6 +174,52 @@ class Observation:
         if not 0 <= self.confidence <= 1:
             raise ValueError(f"confidence {self.confidence} of {self.concept} is not between 0 and 1")
 
+    @property
+    def strength(self) -> float:
+        """What scoring multiplies by an edge's weight. It is 0 for what was not observed."""
+        if self.channel == Channel.WHOLE:  # in log-odds, like the sum that it enters
+            confidence = min(max(self.confidence, NEGLIGIBLE), 1 - NEGLIGIBLE)
+            return round(log(confidence / (1 - confidence) / NEGLIGIBLE), 4)
+        if self.channel == Channel.CATALOGUE:  # a name that two saints share must not prove both
+            return round(self.confidence**2, 4)
+        return self.confidence
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image, known by the hash of its bytes, and how it was looked at."""
+
+    id: str
+    width: int
+    height: int
+    encoder: str
+    effort: Effort
+    extractors: str  # the versions of all that needed its pixels
+    caption: str = ""  # embedded in the file
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that the extractors made of one picture."""
+
+    picture: Picture
+    observations: tuple[Observation, ...]
+    embedding: "np.ndarray"
+    people: "np.ndarray"  # an embedding for each person, by number
+    heat: Mapping[str, "np.ndarray"] = field(default_factory=dict)  # square maps from 0 to 1, by figure or scene
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """A person's word on whether an artwork shows a concept."""
+
+    artwork: str
+    concept: str
+    accepted: bool
+    who: str
+    when: str  # ISO 8601
+    note: str = ""
+
 
 @dataclass(frozen=True, slots=True)
 class Artwork:
@@ -185,9 +238,10 @@ class Artwork:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """The concluded probability that an artwork depicts a figure or shows a scene."""
+    """The concluded probability that an artwork shows a figure, scene, symbol or pose."""
 
     concept: str
+    kind: Kind
     confidence: float
     pixels_confidence: float  # from the pictures alone
     asserted: bool

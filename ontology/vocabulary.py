@@ -132,7 +132,9 @@ class Vocabulary:
         if text in self.concepts:
             return [self[text]]
         notation = text.upper().replace(" ", "")
-        if coded := [c for c in self.concepts.values() if notation and c.iconclass.upper().replace(" ", "") == notation]:
+        if coded := [
+            c for c in self.concepts.values() if notation and c.iconclass.upper().replace(" ", "") == notation
+        ]:
             return coded
         words = name_words(text)
         if "_".join(words) in self.concepts:

@@ -1,8 +1,13 @@
+import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.synthetic import fill
+from emile.kg.store import Store
+from emile.ontology.knowledge import Knowledge
 from emile.ontology.vocabulary import Vocabulary
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,3 +27,23 @@ def shared():
 @pytest.fixture(scope="session")
 def vocabulary():
     return Vocabulary.load()
+
+
+@pytest.fixture(scope="session")
+def knowledge():
+    return Knowledge.load()
+
+
+@pytest.fixture(scope="session")
+def synthetic_folder(knowledge, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic")
+    with closing(Store(folder, create=True)) as store:
+        fill(store, knowledge, 60)
+    return folder
+
+
+@pytest.fixture
+def store(synthetic_folder, tmp_path):
+    """A library of its own with 60 made-up works, `work-000000` and on."""
+    with closing(Store(shutil.copytree(synthetic_folder, tmp_path / "library"))) as store:
+        yield store

@@ -1,0 +1,46 @@
+"""Learned numbers on disk: arrays in a safetensors file, with their names and provenance as JSON beside them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from emile.ontology.errors import InputError
+
+DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
+SHIPPED = Path(__file__).parent / "weights"
+
+
+@dataclass(frozen=True)
+class WeightFile:
+    arrays: Mapping[str, np.ndarray]
+    notes: Mapping[str, Any]
+    version: str = ""  # the start of the file's hash
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with safe_open(path, "np") as file:
+                arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
+                notes = json.loads((file.metadata() or {})["emile"])
+        except (OSError, SafetensorError, KeyError) as error:
+            raise InputError(path, f"not a weights file of Emile's ({error})") from error
+        arrays = {name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in arrays.items()}
+        return cls(arrays, notes, hashlib.sha256(path.read_bytes()).hexdigest()[:8])
+
+    def write(self, path: Path) -> None:
+        """Matrices are stored in half precision. The file appears whole or not at all."""
+        arrays = {
+            name: np.ascontiguousarray(a, np.float16 if a.ndim > 1 and a.dtype.kind == "f" else None)
+            for name, a in self.arrays.items()
+        }
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        partial.write_bytes(save(arrays, {"emile": json.dumps(self.notes)}))
+        partial.replace(path)

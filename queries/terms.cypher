@@ -1,0 +1,52 @@
+// What speaks for and against each scene (or each figure) of an artwork?
+// $artwork is its id, and $kind is 'scene' or 'figure'.
+// A target's log-odds are its prior plus the values of its terms. Adding up pixels_value leaves the catalogue out.
+
+// What the extractors saw, each thing counted once at its strongest.
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(c:Concept)
+WITH a, c, o.channel AS channel, max(o.strength) AS strength
+MATCH (c)-[s:SUPPORTS]->(t:Concept)
+WHERE t.kind = $kind AND s.channel = channel AND s.weight <> 0
+RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
+       strength * s.weight AS value, strength * s.weight AS pixels_value
+
+UNION ALL
+// An attribute on the very person who looks like the figure.
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[who:OBSERVED]->(t:Concept)
+WHERE who.channel = 'person' AND t.kind = $kind
+WITH a, p, t, who.person AS person, who.strength AS likeness
+MATCH (p)-[o:OBSERVED]->(c:Concept)
+WHERE o.channel = 'seen' AND o.person = person
+WITH a, t, c, max(likeness * o.strength) AS strength
+MATCH (c)-[s:SUPPORTS]->(t)
+WHERE s.near <> 0
+RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'near' AS reason, c.id AS cue,
+       strength * s.near AS value, strength * s.near AS pixels_value
+
+UNION ALL
+// What a target that the classifier proposes would usually show, and this work does not.
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(seen:Concept)
+WITH a, collect(DISTINCT seen.id) AS observed
+MATCH (a)-[:HAS_PICTURE]->(:Picture)-[proposed:OBSERVED]->(t:Concept)
+WHERE proposed.channel = 'whole' AND t.kind = $kind
+WITH DISTINCT a, observed, t
+MATCH (c:Concept)-[s:SUPPORTS]->(t)
+WHERE s.absence <> 0 AND NOT c.id IN observed
+RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'missing' AS reason, c.id AS cue,
+       s.absence AS value, s.absence AS pixels_value
+
+UNION ALL
+// What the catalogue names.
+MATCH (a:Artwork {id: $artwork})-[said:STATED]->(c:Concept)
+WITH a, c, max(said.strength) AS strength
+MATCH (c)-[s:SUPPORTS]->(t:Concept)
+WHERE t.kind = $kind AND s.channel = 'catalogue'
+RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
+       strength * s.weight AS value, 0.0 AS pixels_value
+
+UNION ALL
+// The people whom the scene implies. No such edge leads to a scene, so scoring has no cycle.
+MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)-[s:SUPPORTS]->(t:Concept)
+WHERE t.kind = $kind AND s.channel = 'concluded'
+RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
+       claim.confidence * s.weight AS value, claim.pixels_confidence * s.weight AS pixels_value
