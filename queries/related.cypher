@@ -1,0 +1,28 @@
+// Which works are most closely linked to this one by the symbols that they share?
+// $artwork is its id and $limit the number of rows. $groupings lists the scenes that only gather others.
+// linking.json holds the weights: $kindred, $backdrop, $scene, $figure and $least.
+
+// How surely this work shows each concept. A symbol also stands, at a discount, for those that texts join to it.
+MATCH (:Artwork {id: $artwork})-[mine:CLAIMS]->(own:Concept)
+WHERE (own.kind = 'symbol' AND mine.asserted) OR (own.kind IN ['scene', 'figure'] AND NOT own.id IN $groupings)
+OPTIONAL MATCH (own)-[text:ASSOCIATED_WITH]-(kin:Concept)
+WHERE own.kind = 'symbol' AND kin.kind = 'symbol'
+UNWIND [own.id, kin.id] AS cue
+WITH cue, max(mine.confidence * CASE WHEN cue = own.id THEN 1.0 ELSE text.weight * $kindred END) AS sure,
+     max(CASE WHEN cue = own.id AND own.kind = 'symbol' AND mine.source <> 'catalogue' THEN 1 ELSE 0 END) AS seen
+MATCH (c:Concept)
+WHERE c.id = cue AND sure >= $least
+WITH c, seen, sure * c.rarity * CASE
+    WHEN c.kind = 'scene' THEN $scene
+    WHEN c.kind = 'figure' THEN $figure
+    WHEN c.family IN ['dress', 'looks', 'setting'] THEN $backdrop
+    ELSE 1.0 END AS pull
+
+// Each other work scores for what it shows of these. It needs one symbol that is seen in the pictures of both.
+MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)
+WHERE CASE WHEN c.kind = 'symbol' THEN theirs.asserted ELSE theirs.confidence >= $least END
+WITH b, sum(pull * theirs.confidence) AS score,
+     max(CASE WHEN theirs.source <> 'catalogue' THEN seen ELSE 0 END) AS seen_in_both
+WHERE seen_in_both = 1 AND b.id <> $artwork
+RETURN b.id AS artwork, round(score, 6) AS score
+ORDER BY score DESC, artwork LIMIT $limit
