@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from emile.ontology.values import Artwork
+from emile.ontology.errors import InputError
+from emile.ontology.values import Artwork, Box
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +14,19 @@ class PictureRef:
     name: str  # the file name that users know it by
     canvas: str = ""  # the IIIF canvas that it fills, if any
     canvas_wh: tuple[int, int] | None = None
+    canvas_xywh: tuple[int, int, int, int] | None = None  # its place, where it covers only part of the canvas
+    service: str = ""  # a IIIF image service that has it in other sizes
+    # None for the user's own address. For one from a remote document: the origin that the user named, which is the
+    # only private one that it may reach.
+    named_origin: str | None = None
+
+    def canvas_region(self, box: Box) -> tuple[int, int, int, int] | None:
+        """A box of the picture as x, y, width and height on its canvas, whatever size was downloaded."""
+        if self.canvas_wh is None:
+            return None
+        x, y, width, height = self.canvas_xywh or (0, 0, *self.canvas_wh)
+        left, top, right, bottom = box.pixels((width, height))
+        return x + left, y + top, right - left, bottom - top
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +37,7 @@ class Record:
     pictures: tuple[PictureRef, ...] = ()
     origin: str = ""  # the file and row, for messages
     catalogued: bool = True  # False for a loose picture, which comes with no statements
+
+
+class NotACatalogueError(InputError):
+    """A file that describes no artworks. It is reported if the user named it, and passed over in a folder."""

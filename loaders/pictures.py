@@ -1,0 +1,144 @@
+"""Any picture file to the plain picture: upright, sRGB, eight bits, on white, and small enough to work on."""
+
+import hashlib
+import logging
+import os
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyvips
+from PIL import Image
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+
+from emile.loaders.formats import PICTURE_FORMATS, format_of, not_a_picture
+from emile.ontology.errors import InputError
+
+MAX_PIXELS = 1_000_000_000
+MAX_HELD_BYTES = 1_600_000_000  # for the formats that can't be shrunk as they are read
+
+pyvips.cache_set_max(0)  # each picture is read once, and a cached one would hold its file and its memory
+logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' private tags would each print a warning
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    image: Image.Image
+    size_wh: tuple[int, int]  # of the upright original
+
+
+def picture_id(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(path, error.strerror or str(error)) from error
+
+
+def decode(path: Path, longest_side_px: int = 1024) -> Decoded:
+    """Read a picture by its content, whatever its name says. It is never enlarged."""
+    found = format_of(path)
+    if found not in PICTURE_FORMATS:
+        raise InputError(path, not_a_picture(found))
+    read = {"JPEG 2000": _read_jpeg_2000, "HEIC": _read_heic, "BMP": _read_bmp}.get(found, _read_streaming)
+    try:
+        small, size_wh = read(path, longest_side_px)
+        small = small.colourspace("srgb")
+        if small.hasalpha():
+            small = small.flatten(background=255)
+        pixels = small[:3].cast("uchar").write_to_memory()
+    except (pyvips.Error, OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
+        detail = str(getattr(error, "detail", "") or error).strip().partition("\n")[0]
+        raise InputError(path, f"the {found} file is truncated or damaged ({detail})") from error
+    return Decoded(Image.frombytes("RGB", (small.width, small.height), bytes(pixels)), size_wh)
+
+
+def _check_size(path: Path, size_wh: tuple[int, int], held_bytes_per_pixel: float) -> None:
+    width, height = size_wh
+    if width * height > MAX_PIXELS:
+        raise InputError(path, f"{width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6:,} megapixels")
+    if width * height * held_bytes_per_pixel > MAX_HELD_BYTES:
+        raise InputError(
+            path,
+            f"{width} x {height} pixels is too large for a format that must be decoded whole; "
+            "save it as a TIFF or a baseline JPEG",
+        )
+
+
+def _thumbnail_options(image: pyvips.Image, side: int) -> dict[str, object]:
+    profile = {"output_profile": "srgb"} if image.get_typeof("icc-profile-data") else {}
+    return {"height": side, "size": "down", **profile}
+
+
+def _shrunk(image: pyvips.Image, side: int) -> pyvips.Image:
+    if image.interpretation == "cmyk" and not image.get_typeof("icc-profile-data"):
+        # With no profile the inks are taken as ideal, as browsers take them; libvips would assume a press.
+        paper = (image[:4] >> 8 if image.format == "ushort" else image[:4]).cast("uchar").invert()
+        image = (paper[:3] * paper[3] / 255 + 0.5).cast("uchar").copy(interpretation="srgb")
+    return image.thumbnail_image(side, **_thumbnail_options(image, side))
+
+
+def _read_streaming(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    """libvips picks a pyramid's level, shrinks JPEG and WebP while decoding, and holds only a band of the rest."""
+
+    def source() -> pyvips.Source:
+        # Given a file name instead, libvips would read `[...]` in it as options.
+        return pyvips.Source.new_from_file(os.fsencode(path))
+
+    image = pyvips.Image.new_from_source(source(), "", access="sequential", fail_on="error")
+    size_wh = image.width, image.height
+    _check_size(path, size_wh, _held_bytes_per_pixel(image))
+    if image.get_typeof("orientation") and image.get("orientation") >= 5:
+        size_wh = image.height, image.width
+    if image.interpretation == "cmyk":
+        return _shrunk(image, side), size_wh
+    options = _thumbnail_options(image, side)
+    return pyvips.Image.thumbnail_source(source(), side, option_string="fail_on=error", **options), size_wh
+
+
+def _held_bytes_per_pixel(image: pyvips.Image) -> float:
+    loader = image.get("vips-loader")
+    if loader.startswith(("gif", "heif")):
+        return 8
+    if not image.get_typeof("interlaced"):
+        return 0
+    if loader.startswith("jpeg"):  # a progressive file keeps two bytes for every sample
+        return 2 * (1.5 if image.get("jpeg-chroma-subsample") == "4:2:0" else image.bands)
+    return image.bands * (2 if image.format == "ushort" else 1)
+
+
+def _read_jpeg_2000(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    with Jpeg2KImageFile(path) as image:
+        size_wh = image.size
+        image.reduce = max((max(size_wh) // side).bit_length() - 1, 0)
+        _check_size(path, size_wh, 0)
+        image.load()
+        return _shrunk(_from_pillow(image), side), size_wh
+
+
+def _read_bmp(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    with BmpImageFile(path) as image:
+        _check_size(path, image.size, 12)
+        return _shrunk(_from_pillow(image), side), image.size
+
+
+def _read_heic(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    from pillow_heif import open_heif
+
+    image = open_heif(path)  # libheif turns it upright
+    _check_size(path, image.size, 12)
+    return _shrunk(_from_pillow(image.to_pillow()), side), image.size
+
+
+def _from_pillow(image: Image.Image) -> pyvips.Image:
+    spaces = {"L": "b-w", "LA": "b-w", "I;16": "grey16", "RGB": "srgb", "RGBA": "srgb", "CMYK": "cmyk"}
+    profile = image.info.get("icc_profile")
+    if image.mode not in spaces:
+        image = image.convert("RGBA")
+    converted = pyvips.Image.new_from_array(np.asarray(image), interpretation=spaces[image.mode]).copy()
+    if profile:
+        converted.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    return converted
