@@ -2,6 +2,8 @@
 
 import hashlib
 import random
+from collections import Counter
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from emile.queries.concluding import conclude
 
 ENCODER = "synthetic"
 BATCH = 1000
+EVERYDAY = 4  # so many symbols are in about half of all works, as beards and haloes are
 
 
 def fill(store: Store, knowledge: Knowledge, count: int, first: int = 0) -> list[str]:
@@ -26,6 +29,38 @@ def fill(store: Store, knowledge: Knowledge, count: int, first: int = 0) -> list
             put_claims(store, conclude(store, knowledge, batch), knowledge.version)
         ids += batch
     return ids
+
+
+def multiply(store: Store, times: int) -> None:
+    """Make a library that `fill` made so many times larger, by copying its works with slightly lower confidences."""
+    with store.writing():
+        works = store.value("SELECT count(*) FROM artwork")
+        for table in ("picture", "embedding", "observation", "artwork", "artwork_picture", "statement", "claim"):
+            columns = store.column("SELECT name FROM pragma_table_info(?)", table)
+            cells = ", ".join(_copied(table, column, works) for column in columns)
+            store.sql.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table}")
+            for copy in range(1, times):
+                store.sql.execute(f"INSERT INTO {table} SELECT {cells} FROM original", {"copy": copy})
+            store.sql.execute("DROP TABLE original")
+
+
+def _copied(table: str, column: str, works: int) -> str:
+    """The SQL for a cell of copy number `:copy`."""
+    refers_to = table if column == "id" else column
+    if refers_to == "artwork":
+        return f"printf('work-%06d', substr({column}, 6) + :copy * {works})"
+    if refers_to == "picture":
+        return f"printf('%04x', :copy) || substr({column}, 5)"
+    if table == "claim" and column.endswith("confidence"):
+        return f"round({column} * (1 - (rowid * :copy * 7919 % 1009) / 50000.0), 6)"
+    return "(SELECT value FROM meta WHERE key = 'change')" if column == "change" else column
+
+
+@cache
+def _commonest_first(vocabulary: Vocabulary, kind: Kind) -> list[str]:
+    """What the vocabulary mentions most is also painted most."""
+    mentions = Counter(edge.target for edge in vocabulary.edges if not edge.corpus)
+    return sorted((concept.id for concept in vocabulary.subjects(kind)), key=lambda id_: -mentions[id_])
 
 
 def _add(store: Store, knowledge: Knowledge, number: int) -> str:
@@ -49,7 +84,7 @@ def _observations(vocabulary: Vocabulary, chance: random.Random) -> tuple[str, t
     """As many as ingest keeps at most. Subjects and stray symbols follow Zipf's law."""
 
     def skewed(kind: Kind, count: int) -> list[str]:
-        ids = [concept.id for concept in vocabulary.subjects(kind)]
+        ids = _commonest_first(vocabulary, kind)
         return list(dict.fromkeys(chance.choices(ids, [1 / rank for rank in range(1, len(ids) + 1)], k=3 * count)))[
             :count
         ]
@@ -76,9 +111,10 @@ def _observations(vocabulary: Vocabulary, chance: random.Random) -> tuple[str, t
         )
         for c in (*figures, *scenes)
     ]
+    usual += [symbol for symbol in _commonest_first(vocabulary, Kind.SYMBOL)[:EVERYDAY] if chance.random() < 0.6]
     symbols = list(dict.fromkeys([*usual, *skewed(Kind.SYMBOL, 24)]))[:24]
     found += [
-        seen(s, "regions", chance.uniform(0.5 if s in usual else 0.15, 1 if s in usual else 0.85), n % 3)
+        seen(s, "regions", chance.uniform(0.5 if s in usual else 0.15, 1 if s in usual else 0.77), n % 3)
         for n, s in enumerate(symbols)
     ]
     for person in range(3):
