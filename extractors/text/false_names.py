@@ -32,6 +32,7 @@ class FalseNames:
         self._sections = _read_sections(CHRISTIAN / "false_names.txt")
         self.phrases = self._sections["phrases"]
         self.unique = {word for (word,) in self._sections["no namesakes"]}
+        self.homographs = {word for (word,) in self._sections["symbols that are also other words"]}
         # The vocabulary's own lower-case words serve as a dictionary of what is not a surname.
         prose = " ".join(f"{c.description} {' '.join(c.all_names)}" for c in vocabulary.concepts.values())
         self._ordinary = {word.key for word in split(" ".join(set(prose.split()))).words if not word.capital}

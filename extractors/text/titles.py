@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from emile.extractors.text.matcher import NameMatcher, spellings
-from emile.extractors.text.words import singular, split
+from emile.extractors.text.words import split, with_plural
 from emile.ontology.values import Artwork, Channel, Concept, Kind, Observation
 from emile.ontology.vocabulary import Vocabulary
 
@@ -30,7 +30,8 @@ class TitleReader:
         foreign: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
         for symbol in vocabulary.of_kind(Kind.SYMBOL):
             for language, text in spellings(symbol):
-                (english if language == "en" else foreign)[singular(text.keys)][symbol.id] = None
+                for key in with_plural(text.keys):
+                    (english if language == "en" else foreign)[key][symbol.id] = None
         self._symbols = {key: tuple(ids) for key, ids in (foreign | english).items()}
 
     def observe(self, artwork: Artwork) -> list[Observation]:
@@ -52,7 +53,7 @@ class TitleReader:
         yield from self._read_names(words)
         # Only a whole keyword is a symbol, so that "Cross Street" is none.
         for term in re.split(r"[,;|:/()]", words):
-            if ids := self._symbols.get(singular(split(term).keys)):
+            if ids := self._symbols.get(split(term).keys):
                 yield ids, term.strip()
 
     def _read_notation(self, notation: str) -> Iterator[tuple[str, ...]]:
@@ -78,7 +79,7 @@ def _compact(notation: str) -> str:
 
 
 def _observations(extractor: str, readings: list[Reading]) -> list[Observation]:
-    """A bare "St John" beside "John the Baptist" may still be another man, so each concept keeps its best reading."""
+    """Each concept keeps its surest reading."""
     best: dict[str, Observation] = {}
     for ids, words in readings:
         for id_ in ids:

@@ -55,7 +55,7 @@ def _word(token: str) -> Word:
     if not plain:
         return Word(token if token in (AND, COMMA) else STOP, token, capital=False)
     # Languages differ on double consonants: Madonna, Madona. Short words would run together.
-    key = re.sub(r"([b-df-hj-np-tv-z])\1", r"\1", plain) if len(plain) > 5 else plain
+    key = re.sub(r"([b-df-hj-np-tv-z])\1", r"\1", plain) if len(plain.removesuffix("s")) > 5 else plain
     key = AND if plain in _AND else SAINT if plain in _SAINTS else key
     return Word(key, plain, token[0].isupper(), "'" in token or "’" in token, plain in _SAINTS)
 
@@ -75,6 +75,6 @@ def split(source: str) -> Text:
     return text
 
 
-def singular(keys: tuple[str, ...]) -> tuple[str, ...]:
-    """The keys without a plural's -s. Irregular plurals are names in the vocabulary."""
-    return tuple(key[:-1] if len(key) > 3 and key[-1] == "s" and key[-2] not in "su" else key for key in keys)
+def with_plural(keys: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    """A name and its plural in -s. Irregular plurals are names in the vocabulary."""
+    return keys, (*keys[:-1], keys[-1] + "s")
