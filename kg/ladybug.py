@@ -30,12 +30,7 @@ class Ladybug:
         self._database.close()
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        try:
-            result: Any = self.connection.execute(query, dict(parameters or {}))
-        except RuntimeError as error:
-            raise QueryError(str(error)) from error
-        with result:
-            return pd.DataFrame(result.get_all(), columns=result.get_column_names())
+        return _execute(self.connection, query, dict(parameters or {}))
 
     def create(self, tables: Iterable[Table]) -> None:
         for table in tables:
@@ -47,9 +42,35 @@ class Ladybug:
                 self.run(f"CREATE NODE TABLE {table.name} ({', '.join(columns)}, PRIMARY KEY (id))")
 
     def copy(self, table: Table, rows: Sequence[Row]) -> None:
+        """Fast for many rows, but in a file it rewrites much of the table."""
         if rows:
-            columns = {
-                f"c{number}": pd.Series(np.array(cells, dtype=_DTYPES[type_]), dtype=_DTYPES[type_])
-                for number, (cells, type_) in enumerate(zip(zip(*rows, strict=True), table.types, strict=True))
-            }
-            self.run(f"COPY {table.name} FROM $rows", {"rows": pd.DataFrame(columns)})
+            self._scan(f"COPY {table.name} FROM $rows", table, rows)
+
+    def insert(self, table: Table, rows: Sequence[Row]) -> None:
+        """Writes to the log alone, so its cost does not grow with the table."""
+        if rows:
+            cells = enumerate(table.properties.items(), 2 if table.ends else 0)
+            values = ", ".join(f"`{name}`: CAST(c{number} AS {type_})" for number, (name, type_) in cells)
+            made = f"CREATE (:{table.name} {{{values}}})"
+            if table.ends:
+                ends = "MATCH (a:{} {{id: c0}}), (b:{} {{id: c1}})".format(*table.ends)
+                made = f"{ends} CREATE (a)-[:{table.name} {{{values}}}]->(b)"
+            self._scan(f"LOAD FROM $rows {made}", table, rows)
+
+    def _scan(self, query: str, table: Table, rows: Sequence[Row]) -> None:
+        columns = {
+            f"c{number}": pd.Series(np.array([row[number] for row in rows], _DTYPES[type_]), dtype=_DTYPES[type_])
+            for number, type_ in enumerate(table.types)
+        }
+        # A connection of its own, because a connection keeps every table that it was ever given.
+        with ladybug.Connection(self._database) as connection:
+            _execute(connection, query, {"rows": pd.DataFrame(columns, copy=False)})
+
+
+def _execute(connection: ladybug.Connection, query: str, parameters: dict[str, Any]) -> pd.DataFrame:
+    try:
+        result: Any = connection.execute(query, parameters)
+    except RuntimeError as error:
+        raise QueryError(str(error)) from error
+    with result:
+        return pd.DataFrame(result.get_all(), columns=result.get_column_names())

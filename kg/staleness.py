@@ -1,0 +1,25 @@
+"""What a property graph made from an earlier state of the library must drop and load again."""
+
+import hashlib
+
+from emile.kg.artworks import IN_LIST
+from emile.kg.graph import TABLES
+from emile.kg.store import Changes, Store, among
+from emile.ontology.knowledge import Knowledge
+
+
+def edition(knowledge: Knowledge) -> str:
+    """A graph of another edition cannot be caught up: its vocabulary or its tables differ."""
+    return f"{knowledge.version}-{hashlib.sha256(repr(TABLES).encode()).hexdigest()[:12]}"
+
+
+def stale(store: Store, since: int) -> Changes:
+    """The record's changes, with the artworks that hold a changed picture and those whose claims are still due."""
+    changes = store.changes_since(since)
+    touched = store.column(
+        "SELECT id FROM artwork WHERE knowledge = '' "
+        f"UNION SELECT artwork FROM artwork_picture WHERE picture {IN_LIST}",
+        among(changes.pictures),
+    )
+    artworks = sorted({*changes.artworks, *touched})
+    return Changes(artworks, changes.pictures, changes.removed_artworks, changes.removed_pictures)

@@ -1,0 +1,180 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+
+from emile.kg import cypher_index
+from emile.kg.cypher_index import CypherIndex
+from emile.kg.ladybug import Ladybug
+from emile.kg.store import Store
+from emile.ontology.errors import QueryError
+
+WORKS = "MATCH (a:Artwork) RETURN count(*) AS n"
+
+
+@pytest.fixture
+def store(indexed_folder, tmp_path):
+    with closing(Store(shutil.copytree(indexed_folder, tmp_path / "library"))) as store:
+        yield store
+
+
+@pytest.fixture
+def index(store):
+    with closing(CypherIndex(store)) as index:
+        yield index
+
+
+def test_the_index_holds_the_record(index, store, knowledge, graphs):
+    assert graphs.held(index.engine(knowledge)) == graphs.wanted(store, knowledge)
+
+
+def test_an_empty_library_has_the_knowledge_alone(tmp_path, knowledge, graphs):
+    with closing(Store(tmp_path / "it's [new] é", create=True)) as store, closing(CypherIndex(store)) as index:
+        assert index.engine(knowledge).run(WORKS)["n"][0] == 0
+        graphs.edit(store, knowledge, "add", 1)
+        assert graphs.held(index.engine(knowledge)) == graphs.wanted(store, knowledge)
+
+
+def test_the_engine_is_read_only_and_stays_warm_until_a_change(index, store, knowledge, graphs):
+    engine = index.engine(knowledge)
+    with pytest.raises(QueryError, match="read-only"):
+        engine.run("MATCH (a:Artwork) DETACH DELETE a")
+    assert index.engine(knowledge) is engine
+    graphs.edit(store, knowledge, "remove", 1)
+    assert index.engine(knowledge).run(WORKS)["n"][0] == 59
+    assert engine.run(WORKS)["n"][0] == 60
+
+
+@pytest.mark.parametrize("most_logged", [0, 30])
+def test_a_published_file_is_never_written(index, store, knowledge, graphs, monkeypatch, most_logged):
+    monkeypatch.setattr(cypher_index, "MOST_LOGGED", most_logged)
+    first = index.path(knowledge)
+    before = first.read_bytes()
+    graphs.edit(store, knowledge, "reread", 3)
+    second = index.path(knowledge)
+    assert first.read_bytes() == before
+    assert second.samefile(first) == bool(most_logged)
+
+
+EDITS = ["add", "remove", "retitle", "reread", "share", "unshare", "decide"]
+
+
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.lists(st.tuples(st.sampled_from(EDITS), st.integers(0, 5)), min_size=1, max_size=4), max_size=4),
+    st.sampled_from([0, 3, 30]),
+)
+@example([[("share", 0)], [("reread", 1)], [("remove", 1), ("decide", 0)], [("unshare", 0), ("add", 1)]], 30)
+@example([[("share", 0)], [("reread", 1)], [("remove", 1), ("decide", 0)], [("unshare", 0), ("add", 1)]], 0)
+@example([[("retitle", 0), ("remove", 2), ("remove", 3), ("add", 2)], [("retitle", 0)], [("reread", 2)]], 2)
+def test_any_catch_ups_equal_a_rebuild(indexed_folder, tmp_path_factory, knowledge, graphs, monkeypatch, steps, most):
+    monkeypatch.setattr(cypher_index, "MOST_LOGGED", most)
+    folder = shutil.copytree(indexed_folder, tmp_path_factory.mktemp("edited") / "library")
+    with closing(Store(folder)) as store, closing(CypherIndex(store)) as index:
+        index.path(knowledge)
+        for step in steps:
+            for edit, number in step:
+                graphs.edit(store, knowledge, edit, number)
+            wanted = graphs.wanted(store, knowledge)
+            assert graphs.held(index.engine(knowledge)) == wanted
+        assert graphs.held(index.engine(knowledge), backwards=True) == graphs.wanted(store, knowledge)
+
+
+def test_a_rebuild_in_many_pieces_is_whole(index, store, knowledge, graphs, monkeypatch):
+    monkeypatch.setattr(cypher_index, "OWNERS_PER_READ", 7)
+    monkeypatch.setattr(cypher_index, "ROWS_PER_COPY", 1000)
+    shutil.rmtree(store.folder / "index")
+    assert graphs.held(index.engine(knowledge), backwards=True) == graphs.wanted(store, knowledge)
+
+
+def _other_version(path):
+    note = path.parents[1] / "state.json"
+    note.write_text(json.dumps(json.loads(note.read_text()) | {"edition": "older"}))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: shutil.rmtree(path.parents[2]),
+        lambda path: path.write_bytes(bytes(path.stat().st_size)),
+        lambda path: path.with_suffix(".lbug.wal").unlink(),
+        lambda path: (path.parents[1] / "state.json").write_text('{"fol'),
+        _other_version,
+    ],
+)
+def test_a_lost_or_damaged_index_is_rebuilt(index, store, knowledge, graphs, damage):
+    index.path(knowledge)
+    graphs.edit(store, knowledge, "remove", 1)
+    path = index.path(knowledge)
+    damage(path)
+    assert index.path(knowledge) != path
+    assert index.engine(knowledge).run(WORKS)["n"][0] == 59
+
+
+def test_other_knowledge_is_loaded(index, knowledge):
+    index.path(knowledge)
+    weights = replace(knowledge.weights, gains={"scene prior": -7.0}, offsets={})
+    engine = index.engine(replace(knowledge, weights=weights, version="other"))
+    assert engine.run("MATCH (c:Concept {kind: 'scene'}) RETURN DISTINCT c.prior AS p")["p"].tolist() == [-7]
+
+
+def test_a_library_restored_from_a_backup_gets_its_own_index(index, store, knowledge, graphs, tmp_path):
+    copy = shutil.copytree(store.folder, tmp_path / "backup", ignore=shutil.ignore_patterns("index"))
+    with closing(Store(copy)) as backup:
+        graphs.edit(store, knowledge, "remove", 1)
+        graphs.edit(backup, knowledge, "remove", 2)
+        index.path(knowledge)
+        shutil.copytree(store.folder / "index", backup.folder / "index")
+        with closing(CypherIndex(backup)) as other:
+            assert graphs.held(other.engine(knowledge)) == graphs.wanted(backup, knowledge)
+
+
+def test_old_states_are_deleted_after_their_grace(index, store, knowledge, graphs):
+    old = index.path(knowledge)
+    os.utime(old.parent, (0, 0))
+    graphs.edit(store, knowledge, "remove", 1)
+    new = index.path(knowledge)
+    assert old.exists()
+    os.utime(old.parent, (0, 0))
+    assert index.path(knowledge) == new
+    assert not old.parent.exists()
+    with closing(Ladybug(new, read_only=True)) as engine:
+        assert engine.run(WORKS)["n"][0] == 59
+
+
+CATCH_UP = """
+import sys
+from pathlib import Path
+from emile.kg.cypher_index import CypherIndex
+from emile.kg.store import Store
+from emile.ontology.knowledge import Knowledge
+print(CypherIndex(Store(Path(sys.argv[1]))).path(Knowledge.load()))
+"""
+
+
+def test_a_writer_killed_midway_loses_nothing(index, store, knowledge, graphs):
+    first = index.path(knowledge)
+    graphs.edit(store, knowledge, "reread", 1)
+    with subprocess.Popen([sys.executable, "-c", CATCH_UP, store.folder]) as writer:
+        while writer.poll() is None and not (first.parents[1] / "draft" / "graph.lbug.wal").exists():
+            time.sleep(0.001)
+        writer.kill()
+    assert writer.returncode == -signal.SIGKILL
+    assert graphs.held(index.engine(knowledge)) == graphs.wanted(store, knowledge)
+
+
+def test_two_processes_share_one_build(store):
+    shutil.rmtree(store.folder / "index")
+    writers = [subprocess.Popen([sys.executable, "-c", CATCH_UP, store.folder], stdout=subprocess.PIPE) for _ in "ab"]
+    first, second = (writer.communicate()[0].strip() for writer in writers)
+    assert first == second
+    assert first.endswith(b"graph.lbug")
