@@ -11,7 +11,7 @@ LATEST_YEAR = 2100
 _ABOUT = re.compile(
     r"\b(?:circa|ca|approx(?:imately)?|about|around|probably|possibly|perhaps|dated|painted|made|created|executed|"
     r"published|vers|um|gegen|wohl|hacia|omstreeks|rond|intorno al|verso il|the|of|du|de|del|des|der|van|le|la|il)"
-    r"(?![a-z])|^c(?![a-z])|(?<=[-/]) ?c(?= ?\d)|[?~\[\]]"
+    r"(?![a-z])|\bc(?= ?\d)|[?~\[\]]"
 )
 _BEFORE = re.compile(
     r"(?:before|by|not after|no later than|until|exhibited|ante|pre|avant|vor|voor|prima|antes)\b[ -]*"

@@ -16,6 +16,9 @@ from emile.ontology.errors import InputError
 from emile.ontology.values import Artwork
 
 Metadata = list[tuple[str, str]]
+# An image request that is not what its service would give for the whole picture.
+_DETAIL_OR_TURNED = re.compile(r"/(?:(?:pct:)?[\d.]+(?:,[\d.]+){3}/[^/]+/!?\d+|full/[^/]+/(?:!\d+|[1-9]\d*))/\w+\.\w+$")
+_MEMBER_KEYS = ("items", "members", "collections", "manifests")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +45,15 @@ def read_iiif(node: Node, reading: Reading) -> Iterator[Record | InputError | Li
 
 
 def _collection(node: Node, reading: Reading) -> Iterator[Record | InputError | Link]:
-    members = children(node, "items", "members", "collections", "manifests")
-    for member in members or children(node, "first"):
-        if any(member.get(key) for key in ("items", "sequences", "members", "collections", "manifests")):
+    members = children(node, *_MEMBER_KEYS) or children(node, "first")
+    for member in members + children(node, "next"):
+        if is_iiif(member) and children(member, "sequences", *_MEMBER_KEYS):
             yield from read_iiif(member, reading)
         elif id_of(member):
             yield Link(reading.place.picture(id_of(member)))
-    yield from (Link(reading.place.picture(id_of(page))) for page in children(node, "next"))
-    if not members and "first" not in node and "within" not in node:
+        else:
+            yield InputError(reading.source, "the IIIF collection lists an item that has no address")
+    if not members and "within" not in node:  # the last page of a long collection may be empty
         yield InputError(reading.source, "the IIIF collection lists nothing")
 
 
@@ -61,11 +65,15 @@ def _manifest(node: Node, reading: Reading) -> Iterator[Record | InputError]:
     hints = [hint for part in (node, sequence) for key in ("behavior", "viewingHint") for hint in listed(part.get(key))]
     one_object = "paged" not in hints and any(is_accession_number(name) for name, _ in metadata)
     if len(canvases) <= 1 or one_object:
-        if canvases and canvases[0] is not node and len(canvases) == 1:
+        if len(canvases) == 1 and canvases[0] is not node:
             metadata += _metadata(canvases[0])
         pictures = tuple(picture for canvas in canvases for picture in _pictures(canvas, reading))
         yield Record(_artwork(id_of(node), label, metadata, reading), pictures, reading.source)
         return
+    whole = _artwork("", label, metadata, reading)
+    # The subjects of a whole book are no evidence of what one page shows.
+    shared = dict(whole.fields)
+    add_field(shared, "Subjects of the whole", " | ".join(whole.subjects))
     for number, canvas in enumerate(canvases, 1):
         own = _text(canvas.get("label"))
         # A label such as "f. 33v" or "Page 2" is no title by itself.
@@ -73,7 +81,6 @@ def _manifest(node: Node, reading: Reading) -> Iterator[Record | InputError]:
         title = f"{label}, {own.strip('- ') or number}" if numbered else own
         statements = [*_metadata(canvas), ("Part of", label), ("Manifest", id_of(node))]
         artwork = _artwork(id_of(canvas), title, statements, reading)
-        whole = _artwork("", label, metadata, reading)
         dated = artwork if artwork.date else whole
         artwork = replace(
             artwork,
@@ -81,14 +88,9 @@ def _manifest(node: Node, reading: Reading) -> Iterator[Record | InputError]:
             date=dated.date,
             earliest=dated.earliest,
             latest=dated.latest,
-            # The subjects of a whole book are no evidence of what one page shows.
-            fields={**whole.fields, **_field("Subjects of the whole", " | ".join(whole.subjects)), **artwork.fields},
+            fields={**shared, **artwork.fields},
         )
         yield Record(artwork, tuple(_pictures(canvas, reading)), f"{reading.source}, canvas {number}")
-
-
-def _field(name: str, value: str) -> dict[str, str]:
-    return {name: value} if value else {}
 
 
 def _artwork(id_: str, label: str, metadata: Metadata, reading: Reading) -> Artwork:
@@ -168,10 +170,7 @@ def _picture(body: Node, reading: Reading) -> PictureRef | None:
     if not (url or service):
         return None
     ref = reading.place.picture(url or service)
-    # A detail or a turned picture is not what the service would give for the whole.
-    if not service or re.search(
-        r"/(?:(?:pct:)?[\d.]+(?:,[\d.]+){3}/[^/]+/!?\d+|full/[^/]+/(?:!\d+|[1-9]\d*))/\w+\.\w+$", url
-    ):
+    if not service or _DETAIL_OR_TURNED.search(url):
         return ref
     return replace(ref, name=name_in(service), service=reading.place.picture(service).location)
 

@@ -20,6 +20,7 @@ from emile.ontology.tables import open_text, read_text
 MAX_JSON_BYTES = 200 << 20  # a document is parsed whole
 # An accession number such as 1939.10 must not become 1939.1.
 _DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+_NO_RECORD = "not the record of an artwork"
 _SPACE = re.compile(r"\s*")
 _VALUE_KEYS = ("name", "title", "label", "term", "text", "value", "@value", "en", "display_name", "description")
 _ADDRESS_KEYS = ("file", "path", "url", "src", "filename", "image_url", "web", "@id")
@@ -27,6 +28,9 @@ _ADDRESS_KEYS = ("file", "path", "url", "src", "filename", "image_url", "web", "
 
 def read_json(path: Path, reading: Reading) -> Iterator[Record | InputError | Link]:
     lines = reading.source.lower().partition("?")[0].endswith(JSON_LINES_SUFFIXES)
+    if lines:
+        with open_text(path) as text:
+            lines = text.readline(100).strip() not in {"[", "{"}  # ordinary JSON under the wrong name
     found = 0
     faults: list[InputError] = []  # held until the file is known to be a catalogue
     try:
@@ -35,11 +39,12 @@ def read_json(path: Path, reading: Reading) -> Iterator[Record | InputError | Li
                 faults.append(document)
                 continue
             before = found
-            for node in _works(document, reading, among_works=found > 0):
+            among_works = bool(found and isinstance(document, dict) and _roles(document, reading))
+            for node in _works(document, reading, among_works):
                 found += 1
                 yield from _read(node, reading, where or f"{reading.source}, record {found}")
             if found == before and (found or lines):
-                faults.append(InputError(where or reading.source, "not the record of an artwork"))
+                faults.append(InputError(where or reading.source, _NO_RECORD))
             if found:
                 yield from faults
                 faults.clear()
@@ -47,7 +52,7 @@ def read_json(path: Path, reading: Reading) -> Iterator[Record | InputError | Li
         raise InputError(reading.source, "the JSON is nested too deeply") from None
     if found:
         yield from faults
-    elif broken := [fault for fault in faults if fault.cause != "not the record of an artwork"]:
+    elif broken := [fault for fault in faults if fault.cause != _NO_RECORD]:
         # In a folder, broken JSON is worth a word only if it looks like a catalogue's.
         with path.open("rb") as file:
             likely = re.search(rb'"(?:title|acno|@context)"', file.read(1 << 16), re.I)
@@ -87,13 +92,13 @@ def _roles(node: Node, reading: Reading) -> Roles:
 
 
 def _works(value: Any, reading: Reading, among_works: bool = False) -> Iterator[Node]:
-    """Among other works, a record needs no more than an id to be one."""
+    """Among other works, any object is taken for one, so that none is dropped without a word."""
     if isinstance(value, list):
         among_works = any(isinstance(item, dict) and _is_row(item, reading) for item in value)
         for item in value:
             yield from _works(item, reading, among_works)
     elif isinstance(value, dict):
-        sparse = among_works and _roles(value, reading) and not _wraps_works(value, reading)
+        sparse = among_works and not _wraps_works(value, reading)
         if is_iiif(value) or is_linked_art(value) or sparse or _is_row(value, reading):
             yield value
         elif "linked.art" not in str(value.get("@context")) or "type" not in value:  # not a person, place or set
@@ -123,6 +128,8 @@ def _read(node: Node, reading: Reading, origin: str) -> Iterator[Record | InputE
         yield from read_iiif(node, reading)
     elif is_linked_art(node):
         yield read_linked_art(node, reading, origin)
+    elif not _roles(node, reading):
+        yield InputError(origin, _NO_RECORD)
     else:
         reader = RowReader(tuple(map(text_of, node)), reading)
         role_at = {position: role for role, positions in reader.roles.items() for position in positions}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from emile.ontology.tables import without_controls
+
 Node = dict[str, Any]
 
 
@@ -28,7 +30,7 @@ def text_of(value: Any) -> str:
     """A single value as text that can be stored: JSON may hold half a surrogate pair."""
     if value is None or isinstance(value, dict | list):
         return ""
-    return str(value).encode(errors="replace").decode().strip()
+    return without_controls(str(value).encode(errors="replace").decode()).strip()
 
 
 def whole_number(value: Any) -> int:

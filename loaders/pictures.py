@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,10 @@ import numpy as np
 import pyvips
 from PIL import Image
 from PIL.BmpImagePlugin import BmpImageFile
-from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from emile.loaders.formats import PICTURE_FORMATS, format_of, not_a_picture
+from emile.loaders.jpeg_2000 import ReducedJpeg2000
 from emile.ontology.errors import InputError
 
 MAX_PIXELS = 1_000_000_000
@@ -43,9 +45,8 @@ def decode(path: Path, longest_side_px: int = 1024) -> Decoded:
     found = format_of(path)
     if found not in PICTURE_FORMATS:
         raise InputError(path, not_a_picture(found))
-    read = {"JPEG 2000": _read_jpeg_2000, "HEIC": _read_heic, "BMP": _read_bmp}.get(found, _read_streaming)
     try:
-        small, size_wh = read(path, longest_side_px)
+        small, size_wh = _read(found, path, longest_side_px)
         small = small.colourspace("srgb")
         if small.hasalpha():
             small = small.flatten(background=255)
@@ -54,6 +55,12 @@ def decode(path: Path, longest_side_px: int = 1024) -> Decoded:
         detail = str(getattr(error, "detail", "") or error).strip().partition("\n")[0]
         raise InputError(path, f"the {found} file is truncated or damaged ({detail})") from error
     return Decoded(Image.frombytes("RGB", (small.width, small.height), bytes(pixels)), size_wh)
+
+
+def _read(found: str, path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    if found == "BMP":
+        return _read_whole(BmpImageFile, path, side)
+    return {"JPEG 2000": _read_jpeg_2000, "HEIC": _read_heic}.get(found, _read_streaming)(path, side)
 
 
 def _check_size(path: Path, size_wh: tuple[int, int], held_bytes_per_pixel: float) -> None:
@@ -88,7 +95,12 @@ def _read_streaming(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int
         # Given a file name instead, libvips would read `[...]` in it as options.
         return pyvips.Source.new_from_file(os.fsencode(path))
 
-    image = pyvips.Image.new_from_source(source(), "", access="sequential", fail_on="error")
+    try:
+        image = pyvips.Image.new_from_source(source(), "", access="sequential", fail_on="error")
+    except pyvips.Error as error:
+        if "labq" not in error.detail:  # libvips 8.18 rejects every 8-bit Lab TIFF
+            raise
+        return _read_whole(TiffImageFile, path, side)
     size_wh = image.width, image.height
     _check_size(path, size_wh, _held_bytes_per_pixel(image))
     if image.get_typeof("orientation") and image.get("orientation") >= 5:
@@ -111,16 +123,15 @@ def _held_bytes_per_pixel(image: pyvips.Image) -> float:
 
 
 def _read_jpeg_2000(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
-    with Jpeg2KImageFile(path) as image:
+    with ReducedJpeg2000(path) as image:
         size_wh = image.size
-        image.reduce = max((max(size_wh) // side).bit_length() - 1, 0)
-        _check_size(path, size_wh, 0)
+        _check_size(path, size_wh, 16 / 4 ** image.reduce_towards(side))
         image.load()
         return _shrunk(_from_pillow(image), side), size_wh
 
 
-def _read_bmp(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
-    with BmpImageFile(path) as image:
+def _read_whole(reader: Callable[[Path], Image.Image], path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
+    with reader(path) as image:
         _check_size(path, image.size, 12)
         return _shrunk(_from_pillow(image), side), image.size
 
@@ -137,7 +148,7 @@ def _from_pillow(image: Image.Image) -> pyvips.Image:
     spaces = {"L": "b-w", "LA": "b-w", "I;16": "grey16", "RGB": "srgb", "RGBA": "srgb", "CMYK": "cmyk"}
     profile = image.info.get("icc_profile")
     if image.mode not in spaces:
-        image = image.convert("RGBA")
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     converted = pyvips.Image.new_from_array(np.asarray(image), interpretation=spaces[image.mode]).copy()
     if profile:
         converted.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)

@@ -23,6 +23,7 @@ _AFTER_A_SUFFIX = "|".join(rf"(?<=\{suffix})" for suffix in PICTURE_SUFFIXES)
 # Commas and semicolons also occur inside names and addresses.
 _BETWEEN_PICTURES = re.compile(rf"[|\n]|(?=[;,])(?:{_AFTER_A_SUFFIX})[;,]|[;,]?\s+(?=https?://)|;(?=https?://)", re.I)
 _BETWEEN_SUBJECTS = re.compile(r"[|\n]|;(?![^()]*\))")
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|totale|totaal|summe|gesamt)[ :\d]*", re.I)
 _NO_VALUE = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null", "\\n"}
 # The Web Gallery of Art's catalogue links to each picture's page, which has the picture's own path.
 _WGA_PAGE = re.compile(r"(https?://(?:www\.)?wga\.hu)/html/(.+)\.html")
@@ -149,11 +150,22 @@ def read_rows(path: Path, reading: Reading) -> Iterator[Record | InputError]:
             bad_rows.clear()
             where = f"{reading.source}, sheet {sheet}" if sheet else reading.source
             for number, cells in zip(chunk.index, chunk.to_numpy().tolist(), strict=True):
-                yield reader.record(cells, f"{where}, row {number}")
+                record = reader.record(cells, f"{where}, row {number}")
+                work = record.artwork
+                if not (work.id or work.title or work.artist or record.pictures):
+                    yield InputError(record.origin, "has no id, title, artist or image")
+                elif record.pictures or not _is_total(cells):
+                    yield record
     except NotATableError as error:
         raise NotACatalogueError(reading.source, error.cause) from error
     if refusal:
         raise refusal
+
+
+def _is_total(cells: list[str]) -> bool:
+    """Whether a row is the sum at the foot of a spreadsheet: that word, and only numbers."""
+    first, *others = filter(None, cells)
+    return bool(_TOTAL.fullmatch(first)) and not any(map(str.isalpha, "".join(others)))
 
 
 def _refusal(reader: RowReader, headers: tuple[str, ...]) -> InputError | None:

@@ -7,9 +7,11 @@ from urllib.parse import unquote
 
 from emile.loaders.dates import LATEST_YEAR, UNKNOWN, Years, year_range
 from emile.loaders.places import Place
+from emile.ontology.tables import without_controls
 from emile.ontology.values import Artwork
 
 _ICONCLASS_IRI = re.compile(r"https?://(?:www\.)?iconclass\.org/(?:(?:rkd|[a-z]{2})/)?(\d.*?)/?")
+_YEAR = re.compile(r"(-?\d{1,6})(?:[,.\s](\d{3}))?(?:[.,]00?|-\d\d(?:-\d\d.*)?)?")  # a spreadsheet may write 1,495
 _SPACED_NOTATION = re.compile(r"\d\d ?[A-Z]{1,2}(?:[ \d]|\([^()]*\))*:?")
 
 
@@ -56,8 +58,8 @@ def make_artwork(
 
 def stated_years(earliest: str, latest: str) -> Years:
     """The years in a pair of numbers or ISO dates, if they make a range. Databases write 0 for none."""
-    found = [re.fullmatch(r"(-?\d{1,6})(?:\.0|-\d\d(?:-\d\d.*)?)?", text) for text in (earliest, latest)]
-    first, last = (int(year[1]) if year else 0 for year in found)
+    found = [_YEAR.fullmatch(text) for text in (earliest, latest)]
+    first, last = (int(year[1] + (year[2] or "")) if year else 0 for year in found)
     return (first, last) if first and last and first <= last <= LATEST_YEAR else UNKNOWN
 
 
@@ -68,7 +70,7 @@ def add_field(fields: dict[str, str], name: str, value: str) -> None:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(without_controls(text).split())
 
 
 def _subject(text: str) -> str:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -114,7 +115,8 @@ class Web:
             for _ in range(MAX_REDIRECTS + 1):
                 if not is_url(target):
                     raise _RefusedError(f"refused: it leads to {target}, which is not an http or https address")
-                origin = origin_of(str(httpx.URL(target)))
+                if not (urlsplit(target).hostname and (origin := origin_of(str(httpx.URL(target))))):
+                    raise ValueError("it names no server")
                 server = self._servers.setdefault(origin, _Server())
                 # A name that was once public gets no exception, or its owner could point it at this network.
                 excepted = named_origin is None or (origin == named_origin and not server.public)

@@ -24,6 +24,8 @@ HEADER_SEARCH_ROWS = 30
 CHUNK_ROWS = 2000
 MAX_WORKBOOK_BYTES = 512 << 20  # unpacked; a workbook is read whole
 
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\u200b\ufffe\uffff]")
+
 Row = list[str] | str  # its cells, or why it has none
 
 
@@ -34,6 +36,13 @@ class NotATableError(InputError):
 def column_key(header: str) -> str:
     """A column's name without its case, spaces or punctuation: `Object Number` gives `object_number`."""
     return re.sub(r"[\W_]+", "_", normalize("NFC", header).casefold()).strip("_")
+
+
+def without_controls(text: str) -> str:
+    """Text with composed accents, and without the invisible characters that exports leave and XML can't hold."""
+    if not text.isprintable():
+        text = _CONTROLS.sub("", re.sub(r"\r\n?|[\v\f]", "\n", text))
+    return normalize("NFC", text)
 
 
 @contextmanager
@@ -146,8 +155,6 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
                 runs_on = len(taken) > 1 or (row and row[-1].endswith(("\n", "\r")))
                 if runs_on and not well_quoted.fullmatch("".join(taken)):
                     break
-                if len(taken) > 1:
-                    row = [re.sub(r"\r\n?", "\n", cell) for cell in row]
                 taken.clear()
                 yield row
             else:
@@ -176,7 +183,7 @@ def _workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     except PasswordError as error:
         raise InputError(path, "the workbook is locked with a password") from error
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(path, f"damaged, or not a workbook ({error})") from error
+        raise InputError(path, f"cannot be read as a workbook ({error})") from error
     for name, sheet in sheets.items():
         rows = ([_cell_text(cell) for cell in row] for row in sheet.itertuples(index=False, name=None))
         yield name if len(sheets) > 1 else "", rows
@@ -209,7 +216,7 @@ def _frames(
                 yield InputError(
                     path, f"row {number} has more cells than the header; quote text that holds the separator"
                 )
-            elif any(row) and row != header:  # tables that were joined repeat their header
+            elif any(row) and row != header and row != ["```"]:  # left by joining tables, or by pasting one
                 if len(cells) == CHUNK_ROWS:
                     yield frame()
                 cells[number] = (row + padding)[:width]
@@ -219,4 +226,5 @@ def _frames(
 
 
 def _trimmed(row: Row) -> list[str]:
-    return [cell.strip() if cell.isascii() else normalize("NFC", cell).strip().strip("\ufeff\u200b") for cell in row]
+    whole = " ".join(row)  # one look at the row is much quicker than one at each cell
+    return list(map(str.strip, row if without_controls(whole) == whole else map(without_controls, row)))
