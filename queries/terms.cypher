@@ -1,6 +1,7 @@
 // What speaks for and against each scene (or each figure) of an artwork?
 // $artwork is its id, and $kind is 'scene' or 'figure'.
 // A target's log-odds are its prior plus the values of its terms. Adding up pixels_value leaves the catalogue out.
+// Each part reads the picture in its first MATCH alone: for a later one, Ladybug scans every picture in the library.
 
 // What the extractors saw, each thing counted once at its strongest.
 MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(c:Concept)
@@ -12,12 +13,9 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.
 
 UNION ALL
 // An attribute on the very person who looks like the figure.
-MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[who:OBSERVED]->(t:Concept)
-WHERE who.channel = 'person' AND t.kind = $kind
-WITH a, p, t, who.person AS person, who.strength AS likeness
-MATCH (p)-[o:OBSERVED]->(c:Concept)
-WHERE o.channel = 'seen' AND o.person = person
-WITH a, t, c, max(likeness * o.strength) AS strength
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[who:OBSERVED]->(t:Concept), (p)-[o:OBSERVED]->(c:Concept)
+WHERE who.channel = 'person' AND t.kind = $kind AND o.channel = 'seen' AND o.person = who.person
+WITH a, t, c, max(who.strength * o.strength) AS strength
 MATCH (c)-[s:SUPPORTS]->(t)
 WHERE s.near <> 0
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'near' AS reason, c.id AS cue,
@@ -26,11 +24,10 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'near' AS reason, c.id
 UNION ALL
 // What a target that the classifier proposes would usually show, and this work does not.
 MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(seen:Concept)
-WITH a, collect(DISTINCT seen.id) AS observed
-MATCH (a)-[:HAS_PICTURE]->(:Picture)-[proposed:OBSERVED]->(t:Concept)
-WHERE proposed.channel = 'whole' AND t.kind = $kind
-WITH DISTINCT a, observed, t
-MATCH (c:Concept)-[s:SUPPORTS]->(t)
+WITH a, collect(seen.id) AS observed,
+     collect(DISTINCT CASE WHEN o.channel = 'whole' AND seen.kind = $kind THEN seen.id END) AS proposed
+UNWIND proposed AS target
+MATCH (c:Concept)-[s:SUPPORTS]->(t:Concept {id: target})
 WHERE s.absence <> 0 AND NOT c.id IN observed
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'missing' AS reason, c.id AS cue,
        s.absence AS value, s.absence AS pixels_value
