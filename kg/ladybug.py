@@ -53,7 +53,8 @@ class Ladybug:
             values = ", ".join(f"`{name}`: CAST(c{number} AS {type_})" for number, (name, type_) in cells)
             made = f"CREATE (:{table.name} {{{values}}})"
             if table.ends:
-                ends = "MATCH (a:{} {{id: c0}}), (b:{} {{id: c1}})".format(*table.ends)
+                # In one MATCH, Ladybug would first pair every a with every b.
+                ends = "MATCH (a:{} {{id: c0}}) WITH * MATCH (b:{} {{id: c1}})".format(*table.ends)
                 made = f"{ends} CREATE (a)-[:{table.name} {{{values}}}]->(b)"
             self._scan(f"LOAD FROM $rows {made}", table, rows)
 
