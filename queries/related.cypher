@@ -9,10 +9,11 @@ OPTIONAL MATCH (own)-[text:ASSOCIATED_WITH]-(kin:Concept)
 WHERE own.kind = 'symbol' AND kin.kind = 'symbol'
 UNWIND [own.id, kin.id] AS cue
 WITH cue, max(mine.confidence * CASE WHEN cue = own.id THEN 1.0 ELSE text.weight * $kindred END) AS sure,
-     max(CASE WHEN cue = own.id AND own.kind = 'symbol' AND mine.source <> 'catalogue' THEN 1 ELSE 0 END) AS seen
+     max(CASE WHEN cue = own.id AND own.kind = 'symbol' AND mine.source <> 'catalogue' THEN 1 ELSE 0 END) AS seen,
+     min(CASE WHEN cue = own.id THEN '' ELSE own.id END) AS through
 MATCH (c:Concept)
 WHERE c.id = cue AND sure >= $least
-WITH c, seen, sure * c.rarity * CASE
+WITH c, sure, seen, through, sure * c.rarity * CASE
     WHEN c.kind = 'scene' THEN $scene
     WHEN c.kind = 'figure' THEN $figure
     WHEN c.family IN ['dress', 'looks', 'setting'] THEN $backdrop
@@ -21,8 +22,10 @@ WITH c, seen, sure * c.rarity * CASE
 // Each other work scores for what it shows of these. It needs one symbol that is seen in the pictures of both.
 MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)
 WHERE CASE WHEN c.kind = 'symbol' THEN theirs.asserted ELSE theirs.confidence >= $least END
-WITH b, sum(pull * theirs.confidence) AS score,
-     max(CASE WHEN theirs.source <> 'catalogue' THEN seen ELSE 0 END) AS seen_in_both
+WITH b, c, through, pull * theirs.confidence AS worth, sure * theirs.confidence AS chance,
+     CASE WHEN theirs.source <> 'catalogue' THEN seen ELSE 0 END AS in_both
+WITH b, sum(worth) AS total, max(in_both) AS seen_in_both,
+     collect({concept: c.id, worth: worth, chance: chance, seen: in_both, through: through}) AS shared
 WHERE seen_in_both = 1 AND b.id <> $artwork
-RETURN b.id AS artwork, round(score, 6) AS score
+RETURN b.id AS artwork, b.file AS file, b.title AS title, round(total, 6) AS score, shared
 ORDER BY score DESC, artwork LIMIT $limit
