@@ -1,0 +1,176 @@
+"""Links between works: the most closely related ones, and the chain of symbols from one work to another."""
+
+import heapq
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from math import exp
+from typing import Any
+
+import pandas as pd
+
+from emile.kg.engine import Cypher
+from emile.ontology.errors import UsageError
+from emile.ontology.values import Kind
+from emile.ontology.vocabulary import Vocabulary
+from emile.queries.files import query_text
+from emile.queries.limits import checked_limit
+
+BY = ("symbols", "figure", "scene", "pose")
+BACKDROP = ("dress", "looks", "setting")  # the families that related.cypher discounts
+ALL_SCORED_UP_TO = 2000  # works; a larger library scores a shortlist
+SHORTLIST = 200  # works beyond those asked for
+SHORTLIST_EDGES = 150_000  # read to make it, at most
+SURE, LIKELY, WORTH_NAMING = 0.8, 0.5, 0.05  # the chance that both works show a scene, figure or pose
+
+_EVERY_WORK = "MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)"
+_LISTED_WORKS = "UNWIND $shortlist AS pick MATCH (b:Artwork {id: pick})-[theirs:CLAIMS]->(c)"
+_VERBS = {Kind.SCENE: "show the scene", Kind.FIGURE: "depict", Kind.POSE: "show someone"}
+
+
+@cache
+def blend() -> Mapping[str, float]:
+    """The weights that `related.cypher` takes."""
+    return {name: float(weight) for name, weight in json.loads(query_text("linking.json"))["weights"].items()}
+
+
+def related(
+    graph: Cypher,
+    vocabulary: Vocabulary,
+    artwork: str,
+    by: str = "symbols",
+    limit: int = 10,
+    weights: Mapping[str, float] | None = None,
+) -> pd.DataFrame:
+    """`artwork, file, title, score, shared, reasons`, best first. `weights` replaces those of `linking.json`.
+
+    `shared` lists the concepts of both works, the weightiest first. Kindred symbols are only in `reasons`.
+    """
+    if by not in BY:
+        raise UsageError(f"cannot link by {by!r}; choose one of {', '.join(BY)}")
+    weights = weights or blend()
+    name, chosen = (
+        ("related.cypher", weights)
+        if by == "symbols"
+        else ("related_by.cypher", {"kind": by, "least": weights["least"]})
+    )
+    parameters = {"artwork": artwork, "groupings": sorted(vocabulary.groupings), **chosen}
+    found = _links(graph, query_text(name), parameters, checked_limit(limit))
+    ties = [_worth_naming(shared, vocabulary) for shared in found["shared"]]
+    return found.assign(
+        shared=pd.Series([[t["concept"] for t in its if not t.get("through")] for its in ties], dtype=object),
+        reasons=pd.Series([_reasons(its, vocabulary) for its in ties], dtype=object),
+    )
+
+
+def _links(graph: Cypher, text: str, parameters: Mapping[str, Any], limit: int) -> pd.DataFrame:
+    works = graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item()
+    if works > ALL_SCORED_UP_TO:
+        own_half = text.partition(_EVERY_WORK)[0]
+        cues = graph.run(own_half + "RETURN c.id AS concept, pull, c.rarity AS rarity", parameters)
+        if cues.empty:
+            return pd.DataFrame(columns=["artwork", "file", "title", "score", "shared"])
+        if shortlist := _shortlist(graph, cues, works, limit + SHORTLIST):
+            found = graph.run(
+                text.replace(_EVERY_WORK, _LISTED_WORKS), {**parameters, "shortlist": shortlist, "limit": limit}
+            )
+            if len(found) == limit:  # otherwise the shortlist may have left out works that qualify
+                return found
+    return graph.run(text, {**parameters, "limit": limit})
+
+
+def _shortlist(graph: Cypher, cues: pd.DataFrame, works: int, size: int) -> list[str]:
+    """The best works by asserted claims alone, reading the strongest cues first."""
+    chosen: list[dict[str, Any]] = []
+    edges = 0.0
+    for concept, pull, rarity in sorted(cues.to_numpy().tolist(), key=lambda cue: (-cue[1], cue[0])):
+        holders = works * exp(-rarity)
+        if not chosen or edges + holders <= SHORTLIST_EDGES:
+            chosen.append({"concept": concept, "pull": pull})
+            edges += holders
+    parameters = {"cues": chosen, "concepts": [cue["concept"] for cue in chosen], "limit": size}
+    return graph.run(query_text("shortlist.cypher"), parameters)["artwork"].tolist()
+
+
+def _worth_naming(shared: Iterable[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Mapping[str, Any]]:
+    ties = sorted(shared, key=lambda tie: (-round(tie["worth"], 9), tie["concept"]))
+    named = [t for t in ties if t["chance"] >= WORTH_NAMING or vocabulary[t["concept"]].kind == Kind.SYMBOL]
+    return named or ties[:1]
+
+
+def _reasons(ties: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> str:
+    """Such as "Both show lily and dove; both probably show the scene Annunciation"."""
+    clauses: dict[str, list[str]] = {"both show": []}
+    kindred = []
+    for tie in ties:
+        concept = vocabulary[tie["concept"]]
+        if tie.get("through"):
+            kindred.append(f"its {concept.label} to this work's {vocabulary[tie['through']].label}")
+        elif concept.kind == Kind.SYMBOL:
+            clauses.setdefault("both show" if tie["seen"] else "by the catalogue, both show", []).append(concept.label)
+        else:
+            hedge = "" if tie["chance"] >= SURE else "probably " if tie["chance"] >= LIKELY else "may "
+            clauses.setdefault(f"both {hedge}{_VERBS[concept.kind]}", []).append(concept.label)
+    clauses["texts join"] = kindred[:2]
+    sentence = "; ".join(f"{opening} {_listed(labels)}" for opening, labels in clauses.items() if labels)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def path(graph: Cypher, vocabulary: Vocabulary, start: str, end: str) -> pd.DataFrame:
+    """`step, artwork, file, title, symbol, reasons` from `start` to `end`, or no rows if no chain joins them.
+
+    `symbol` is the one that a work shares with the work before it.
+    """
+    symbols = [] if start == end else _cheapest_symbols(graph, start, end)
+    if symbols is None:
+        return pd.DataFrame(columns=["step", "artwork", "file", "title", "symbol", "reasons"])
+    bridges = [
+        graph.run(query_text("bridge.cypher"), {"symbol": one, "other": other})["artwork"].item()
+        for one, other in pairwise(symbols)
+    ]
+    named = "MATCH (a:Artwork {id: $artwork}) RETURN a.id AS artwork, a.file AS file, a.title AS title"
+    works = [graph.run(named, {"artwork": id_}) for id_ in dict.fromkeys([start, *bridges, end])]
+    reasons = [f"Shares {vocabulary[symbol].label} with the work before." for symbol in symbols]
+    chain = pd.concat(works, ignore_index=True).assign(symbol=["", *symbols], reasons=["", *reasons])
+    return chain.reset_index(names="step")
+
+
+def _cheapest_symbols(graph: Cypher, start: str, end: str) -> list[str] | None:
+    """Dijkstra's search over the symbols, which are few, instead of over the works."""
+
+    def costs(query: str, **parameters: str) -> dict[str, float]:
+        rows = graph.run(query_text(query), parameters).to_numpy().tolist()
+        return {symbol: _step_cost(rarity, family) for symbol, rarity, family in rows}
+
+    goals = costs("symbols_of.cypher", artwork=end)
+    if not goals:
+        return None
+    last_step = min(goals.values())
+    done: set[str] = set()
+    queue: list[tuple[float, float, list[str]]] = []
+    spent, chain, steps = 0.0, list[str](), costs("symbols_of.cypher", artwork=start)
+    while True:
+        for symbol in steps.keys() - done:
+            # Counting the last step in advance spares most symbols their query.
+            cost = spent + steps[symbol]
+            heapq.heappush(queue, (cost if symbol in goals else cost + last_step, cost, [*chain, symbol]))
+        while queue and queue[0][2][-1] in done:
+            heapq.heappop(queue)
+        if not queue:
+            return None
+        _, spent, chain = heapq.heappop(queue)
+        if chain[-1] in goals:
+            return chain
+        done.add(chain[-1])
+        steps = costs("symbols_beside.cypher", symbol=chain[-1])
+
+
+def _step_cost(rarity: float, family: str | None) -> float:
+    """Two steps through rare symbols tell more than one through a halo, and less than one through a lily."""
+    telling = rarity * (blend()["backdrop"] if family in BACKDROP else 1)
+    return 1 + 2 / max(telling, 0.01)

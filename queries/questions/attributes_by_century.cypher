@@ -1,0 +1,16 @@
+// How do a figure's attributes vary by century? The share is of the figure's works in that century.
+// $figure (figure, default jerome): whose attributes
+// $limit (count, default 200): the most rows
+
+MATCH (:Concept {id: $figure})<-[:DEPICTS]-(a:Artwork)
+WHERE a.century IS NOT NULL
+WITH a.century AS century, count(*) AS depicted
+MATCH (figure:Concept {id: $figure})<-[:DEPICTS]-(a:Artwork)-[:SHOWS_SYMBOL]->(symbol:Concept)
+WHERE a.century = century
+WITH century, depicted, figure, symbol, count(*) AS works
+// Its own attributes, and the dress of its types.
+MATCH (figure)-[:HAS_TYPE*0..1]->(:Concept)-[has:HAS_ATTRIBUTE]->(symbol)
+WITH century, depicted, symbol, works, max(has.weight) AS weight
+WHERE weight > 0
+RETURN century, symbol.id AS attribute, works, depicted, round(1.0 * works / depicted, 3) AS share
+ORDER BY century, works DESC, attribute LIMIT $limit

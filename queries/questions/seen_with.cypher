@@ -1,0 +1,12 @@
+// Which figures, scenes, symbols and poses appear with a concept, and in what share of its works?
+// $concept (concept, default lily): a figure, scene, symbol or pose
+// $limit (count, default 50): the most rows
+
+MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]-(a:Artwork)
+WITH count(a) AS everything
+MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]-(:Artwork)
+      -[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]->(other:Concept)
+WHERE other.id <> $concept
+WITH everything, other, count(*) AS works
+RETURN other.id AS concept, other.kind AS kind, works, round(1.0 * works / everything, 3) AS share
+ORDER BY works DESC, concept LIMIT $limit
