@@ -33,6 +33,10 @@ _PROCEDURES = {
 }  # fmt: skip
 # Neo4j's own. Any other namespace is a plug-in's, whose functions may run queries or call out.
 _NAMESPACES = {"date", "datetime", "duration", "localdatetime", "localtime", "time", "point", "vector"}
+AGGREGATES = {
+    "avg", "collect", "count", "count_if", "count_star", "histogram", "max", "min", "percentilecont", "percentiledisc",
+    "sum",
+}  # fmt: skip
 _QUOTES = {"\\u0027": "\\'", "\\u0022": '\\"', "\\u005c": "\\\\"}
 
 
@@ -49,14 +53,14 @@ class _Token(NamedTuple):
         return self.text.strip("`") if self.kind in {"word", "quoted"} else ""
 
 
-class Reading(NamedTuple):
+class Checked(NamedTuple):
     """A query that only reads the graph."""
 
     text: str
     parameters: set[str]
 
 
-def checked(query: str) -> Reading:
+def checked(query: str) -> Checked:
     """Raises QueryError unless this is one query that only reads the graph. Run the text returned, not the one given.
 
     The engines disagree on where a comment or a string ends, so that text has no comments and no disguised quotes.
@@ -76,14 +80,20 @@ def checked(query: str) -> Reading:
             f"a query starts with MATCH, WITH, UNWIND or RETURN, not {first.text[:40]!r}; it may only read the graph"
         )
     names = {tokens[n + 1].name or tokens[n + 1].text for n, token in enumerate(tokens) if token.text == "$"}
-    return Reading("".join(map(_plain, everything)), names)
+    return Checked("".join(map(_plain, everything)), names)
 
 
 @lru_cache(maxsize=256)
-def sorts_midway(query: str) -> bool:
-    """Whether an ORDER BY comes before a RETURN. Ladybug's optimiser drops one that an aggregate follows."""
-    words = [token.word for token in _tokens(query) if token.word in {"ORDER", "RETURN"}]
-    return ("ORDER", "RETURN") in pairwise(words)
+def aggregates_sorted_rows(query: str) -> bool:
+    """Whether an aggregate comes in a later clause than an ORDER BY. Ladybug's optimiser may then skip the sorting."""
+    tokens = [token for token in _tokens(query) if token.kind != "space"]
+    ordered = projected = False
+    for token, following in pairwise(tokens):
+        if projected and token.name.lower() in AGGREGATES and following.text == "(":
+            return True
+        ordered |= token.word == "ORDER"
+        projected |= ordered and token.word in {"WITH", "RETURN"}
+    return False
 
 
 def _tokens(query: str) -> list[_Token]:

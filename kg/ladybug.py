@@ -8,6 +8,7 @@ import ladybug
 import numpy as np
 import pandas as pd
 
+from emile.kg.cypher_text import aggregates_sorted_rows
 from emile.kg.graph import Row, Table
 from emile.ontology.errors import QueryError
 
@@ -30,7 +31,11 @@ class Ladybug:
         self._database.close()
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        return _execute(self.connection, query, dict(parameters or {}))
+        if not aggregates_sorted_rows(query):
+            return _execute(self.connection, query, dict(parameters or {}))
+        with ladybug.Connection(self._database) as connection:
+            connection.execute("CALL enable_plan_optimizer=false")
+            return _execute(connection, query, dict(parameters or {}))
 
     def create(self, tables: Iterable[Table]) -> None:
         for table in tables:

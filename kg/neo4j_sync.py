@@ -173,7 +173,7 @@ def _digests(rows: Rows) -> dict[str, str]:
 
 
 def _put_owners(transaction: "ManagedTransaction", label: str, rows: Rows, digests: dict[str, str]) -> int:
-    match = f"UNWIND $digests AS pair MATCH (n:{label} {{_emile: pair[0]}})"
+    match = f"UNWIND $digests AS pair {writes.match('n', label, 'pair[0]')}"
     same = transaction.run(f"{match} WHERE n._digest = pair[1] RETURN pair[0]", digests=list(digests.items())).value()
     changed = digests.keys() - same
     if changed:

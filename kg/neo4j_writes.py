@@ -25,6 +25,11 @@ SCHEMA = [
 ]
 
 
+def match(variable: str, label: str, key: str) -> str:
+    """Finds a node of ours. The hint keeps a plan that was made for an empty database quick as it fills."""
+    return f"MATCH ({variable}:{label} {{_emile: {key}}}) USING INDEX SEEK {variable}:{label}(_emile)"
+
+
 def put_nodes(transaction: "ManagedTransaction", table: Table, rows: Sequence[Row]) -> None:
     """A node that exists keeps its relationships, and any properties that users gave it."""
     label = table.name
@@ -45,8 +50,8 @@ def add_edges(transaction: "ManagedTransaction", table: Table, rows: Sequence[Ro
     for row in rows:
         groups[row[0]].append(row[1:])
     transaction.run(
-        f"UNWIND $groups AS group MATCH (a:{table.ends[0]} {{_emile: group[0]}}) "
-        f"UNWIND group[1] AS row MATCH (b:{table.ends[1]} {{_emile: row[0]}}) "
+        f"UNWIND $groups AS group {match('a', table.ends[0], 'group[0]')} "
+        f"UNWIND group[1] AS row {match('b', table.ends[1], 'row[0]')} "
         f"CREATE (a)-[:{table.name} {{{', '.join(['_emile: true', *_cells(table, 1)])}}}]->(b)",
         groups=list(groups.items()),
     )
@@ -54,17 +59,17 @@ def add_edges(transaction: "ManagedTransaction", table: Table, rows: Sequence[Ro
 
 def drop_edges_from(transaction: "ManagedTransaction", label: str, ids: Iterable[str]) -> None:
     transaction.run(
-        f"UNWIND $ids AS id MATCH (:{label} {{_emile: id}})-[r]->() WHERE r._emile = true DELETE r", ids=list(ids)
+        f"UNWIND $ids AS id {match('n', label, 'id')} MATCH (n)-[r]->() WHERE r._emile = true DELETE r", ids=list(ids)
     )
 
 
 def drop_nodes(transaction: "ManagedTransaction", label: str, ids: Sequence[str]) -> int:
     """A node that has somebody else's relationships only changes its label, so that they are not lost."""
-    match = f"UNWIND $ids AS id MATCH (n:{label} {{_emile: id}})"
-    found = transaction.run(f"{match} RETURN count(n)", ids=ids).single(strict=True)
-    transaction.run(f"{match} MATCH (n)-[r]-() WHERE r._emile = true DELETE r", ids=ids)
-    transaction.run(f"{match} WHERE NOT EXISTS {{ (n)--() }} DELETE n", ids=ids)
-    transaction.run(f"{match} REMOVE n:{label}, n._digest SET n:Removed{label}", ids=ids)
+    each = f"UNWIND $ids AS id {match('n', label, 'id')}"
+    found = transaction.run(f"{each} RETURN count(n)", ids=ids).single(strict=True)
+    transaction.run(f"{each} MATCH (n)-[r]-() WHERE r._emile = true DELETE r", ids=ids)
+    transaction.run(f"{each} WITH n WHERE NOT EXISTS {{ (n)--() }} DELETE n", ids=ids)
+    transaction.run(f"{each} REMOVE n:{label}, n._digest SET n:Removed{label}", ids=ids)
     return int(found[0])
 
 

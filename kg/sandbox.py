@@ -56,7 +56,7 @@ def run_cypher(
 ) -> "pd.DataFrame":
     """On a Ladybug file. A node or edge comes back as a dict of its properties and its `_label`."""
     request = _cypher_request(query, parameters or {})
-    optimise = not cypher_text.sorts_midway(request["query"])
+    optimise = not cypher_text.aggregates_sorted_rows(request["query"])
     return _run({"engine": "ladybug", "path": str(path), "optimise": optimise, **request}, limits)
 
 
