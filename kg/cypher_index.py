@@ -87,9 +87,12 @@ class CypherIndex:
 
     def _publish(self, knowledge: Knowledge, last: _State | None) -> _State:
         draft = self._folder / "draft"
-        shutil.rmtree(draft, ignore_errors=True)  # a killed writer's
-        draft.mkdir()
-        saved = self._write(draft / FILE_NAME, knowledge, last)
+        try:
+            saved = self._write(draft / FILE_NAME, knowledge, last)
+        except (QueryError, RuntimeError):
+            if last is None:
+                raise
+            saved = self._write(draft / FILE_NAME, knowledge, None)  # damage that the stamps did not show
         state = _State(uuid.uuid4().hex, _edition(knowledge), self._store.history, saved, _stamps(draft))
         for folder in (draft, self._folder / last.folder) if last else (draft,):
             os.utime(folder)  # its grace starts now
@@ -101,6 +104,8 @@ class CypherIndex:
 
     def _write(self, path: Path, knowledge: Knowledge, last: _State | None) -> tuple[int, str]:
         """Make the file in the cheapest way. Returns the state of the library that is saved in it."""
+        shutil.rmtree(path.parent, ignore_errors=True)  # of an attempt that failed or was killed
+        path.parent.mkdir()
         store = self._store
         now = store.change, store.history
         if last and store.passed_through(*last.saved):

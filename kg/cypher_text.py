@@ -96,6 +96,25 @@ def aggregates_sorted_rows(query: str) -> bool:
     return False
 
 
+def union_parts(query: str) -> tuple[list[str], bool]:
+    """The queries that UNION joins, and whether repeated rows are to go (as they are without ALL).
+
+    Ladybug mixes up the columns of a union whose first part returns one expression twice, so run the parts singly.
+    """
+    words = [match for match in _TOKEN.finditer(query) if match.lastgroup != "space"]
+    parts, distinct, start, depth = [], set(), 0, 0
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        depth += (word[0] == "{") - (word[0] == "}")
+        follower = after[0].upper()
+        if word[0].upper() == "UNION" and not depth and before[0] not in ".$" and follower in {"ALL", *_STARTS}:
+            parts.append(query[start : word.start()])
+            start = (after if follower == "ALL" else word).end()
+            distinct.add(follower != "ALL")
+    if len(distinct) != 1 or words[0][0].upper() not in _STARTS:  # the engine explains, or refuses a mixture
+        return [query], False
+    return [*parts, query[start:]], distinct.pop()
+
+
 def _tokens(query: str) -> list[_Token]:
     return [_Token(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(query)]
 

@@ -47,12 +47,17 @@ def add_edges(transaction: "ManagedTransaction", table: Table, rows: Sequence[Ro
     if not (rows and table.ends):
         return
     groups: dict[str, list[Any]] = defaultdict(list)
+    targets: dict[str, int] = {}  # few and much repeated, so each is looked up once
     for row in rows:
-        groups[row[0]].append(row[1:])
+        groups[row[0]].append((targets.setdefault(row[1], len(targets)), *row[2:]))
     transaction.run(
+        # Each target is in a list of its own, so that one which a user deleted still keeps its place.
+        f"UNWIND range(0, size($targets) - 1) AS place OPTIONAL {match('b', table.ends[1], '$targets[place]')} "
+        "WITH b ORDER BY place WITH collect([b]) AS targets "
         f"UNWIND $groups AS group {match('a', table.ends[0], 'group[0]')} "
-        f"UNWIND group[1] AS row {match('b', table.ends[1], 'row[0]')} "
+        "UNWIND group[1] AS row WITH a, row, targets[row[0]][0] AS b WHERE b IS NOT NULL "
         f"CREATE (a)-[:{table.name} {{{', '.join(['_emile: true', *_cells(table, 1)])}}}]->(b)",
+        targets=list(targets),
         groups=list(groups.items()),
     )
 

@@ -56,8 +56,9 @@ def run_cypher(
 ) -> "pd.DataFrame":
     """On a Ladybug file. A node or edge comes back as a dict of its properties and its `_label`."""
     request = _cypher_request(query, parameters or {})
-    optimise = not cypher_text.aggregates_sorted_rows(request["query"])
-    return _run({"engine": "ladybug", "path": str(path), "optimise": optimise, **request}, limits)
+    texts, distinct = cypher_text.union_parts(request["query"])
+    parts = [(text, not cypher_text.aggregates_sorted_rows(text)) for text in texts]
+    return _run({"engine": "ladybug", "path": str(path), "parts": parts, "distinct": distinct, **request}, limits)
 
 
 def run_on_neo4j(

@@ -67,13 +67,24 @@ def _ladybug(request: Request) -> Answer:
     pool = request["memory_mb"] * 3 // 4 << 20  # the rest is for the rows
     database = ladybug.Database(request["path"], read_only=True, buffer_pool_size=pool, max_db_size=ADDRESS_BYTES)
     connection = ladybug.Connection(database)
-    connection.execute(f"CALL enable_plan_optimizer={request['optimise']}")
     _forbid("RLIMIT_FSIZE", "RLIMIT_NOFILE")  # from here on, no file or socket can be opened
-    # Given a text, `execute` would edit it to suit the parameters.
-    statement = ladybug.PreparedStatement(connection, request["query"], request["parameters"])
-    result: Any = connection.execute(statement, request["parameters"])
-    yield result.get_column_names()
-    yield from ([_ladybug_value(cell) for cell in row] for row in result)
+    names: list[str] = []
+    seen: set[str] = set()
+    for text, optimise in request["parts"]:
+        connection.execute(f"CALL enable_plan_optimizer={optimise}")
+        # Given a text, `execute` would edit it to suit the parameters.
+        statement = ladybug.PreparedStatement(connection, text, request["parameters"])
+        result: Any = connection.execute(statement, request["parameters"])
+        if not names:
+            yield (names := result.get_column_names())
+        elif len(names) != len(result.get_column_names()):
+            raise ValueError("each part of a UNION must return the same columns")
+        for row in result:
+            if request["distinct"]:
+                if (key := repr(row)) in seen:
+                    continue
+                seen.add(key)
+            yield [_ladybug_value(cell) for cell in row]
 
 
 def _ladybug_value(value: Any) -> Any:

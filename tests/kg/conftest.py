@@ -1,7 +1,14 @@
+import os
+import secrets
 import shutil
+import socket
+import subprocess
+import threading
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +17,10 @@ from benchmarks.synthetic import fill
 from emile.kg import artworks, pictures
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.graph import TABLES, knowledge_rows, owned_rows, rarities
+from emile.kg.neo4j import Neo4j
 from emile.kg.store import Store
+
+START_NEO4J = Path(__file__).resolve().parents[2] / "deploy" / "neo4j" / "start.sh"
 
 
 class Graphs:
@@ -53,14 +63,14 @@ class Graphs:
         return Counter((name, *row) for name, its in rows.items() for row in its)
 
     @staticmethod
-    def held(engine, backwards=False, label=""):
+    def held(engine, backwards=False):
         """Ladybug keeps each edge twice, once for each direction. `backwards` reads the second copy."""
         rows = Counter()
         for table in TABLES:
             cells = [f"x.`{name}`" for name in table.properties]
-            match = f"MATCH (x:{table.name}{label})"
+            match = f"MATCH (x:{table.name})"
             if table.ends:
-                a, b = (f"({name}:{end}{label})" for name, end in zip("ab", table.ends, strict=True))
+                a, b = (f"({name}:{end})" for name, end in zip("ab", table.ends, strict=True))
                 match = f"MATCH {a}-[x:{table.name}]->{b}" + (" HINT (b JOIN x) JOIN a" if backwards else "")
                 cells = ["a.id", "b.id", *cells]
             found = engine.run(f"{match} RETURN {', '.join(cells)}").astype(object)
@@ -79,3 +89,53 @@ def indexed_folder(synthetic_folder, knowledge, tmp_path_factory):
     with closing(Store(shutil.copytree(synthetic_folder, tmp_path_factory.mktemp("indexed") / "library"))) as store:
         CypherIndex(store).path(knowledge)
     return store.folder
+
+
+@pytest.fixture
+def listener():
+    """A web server on loopback that no query should reach. `listener.paths` lists what it was asked for."""
+    paths = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            paths.append(self.path)
+            self.send_error(404)
+
+        do_POST = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.paths, server.url = paths, f"http://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def neo4j_login(tmp_path_factory):
+    """The address and password of a real server, started as `make neo4j` starts it."""
+    if missing := [program for program in ("java", "mvn") if not shutil.which(program)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"a Neo4j server needs {' and '.join(missing)}")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    password = secrets.token_hex(12)
+    settings = {"PASSWORD": password, "PORT": port, "HEAP": "768m", "HOME": tmp_path_factory.mktemp("neo4j")}
+    environment = os.environ | {f"EMILE_NEO4J_{name}": str(value) for name, value in settings.items()}
+    environment["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"  # the full compiler never pays off in so short a run
+    with subprocess.Popen(
+        ["sh", START_NEO4J], env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as server:
+        try:
+            said = []
+            while "Neo4j is ready" not in (line := server.stdout.readline()):
+                assert line, f"Neo4j did not start:\n{''.join(said)}"
+                said.append(line)
+            yield f"bolt://127.0.0.1:{port}", password
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(neo4j_login):
+    """Shared, so sync it with `replace=True` before use."""
+    with closing(Neo4j(*neo4j_login)) as server:
+        yield server

@@ -120,6 +120,15 @@ def test_a_lost_or_damaged_index_is_rebuilt(index, store, knowledge, graphs, dam
     assert index.engine(knowledge).run(WORKS)["n"][0] == 59
 
 
+def test_damage_that_keeps_size_and_time_is_mended_at_the_next_change(index, store, knowledge, graphs):
+    path = index.path(knowledge)
+    status = path.stat()
+    path.write_bytes(bytes(status.st_size))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    graphs.edit(store, knowledge, "remove", 1)
+    assert index.engine(knowledge).run(WORKS)["n"][0] == 59
+
+
 def test_other_knowledge_is_loaded(index, knowledge):
     index.path(knowledge)
     weights = replace(knowledge.weights, gains={"scene prior": -7.0}, offsets={})
