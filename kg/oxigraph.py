@@ -15,6 +15,7 @@ from pathlib import Path
 import pyoxigraph
 
 from emile.kg.rdf import OWNS, Mapping
+from emile.kg.staleness import stale
 from emile.kg.store import Store
 from emile.ontology.errors import LibraryError
 from emile.ontology.knowledge import Knowledge
@@ -120,10 +121,8 @@ def _catch_up(wanted: Path, draft: Path, mapping: Mapping) -> bool:
     latest = _latest(wanted, store)
     if latest is None:
         return False
-    changes = store.changes_since(latest[0])
-    # An artwork's counter moves only when it is scored, so one that is due may have changed unnoticed.
+    changes = stale(store, latest[0])
     artworks = {*changes.artworks, *changes.removed_artworks}
-    artworks.update(store.column("SELECT id FROM artwork WHERE knowledge = ''"))
     if len(artworks) > max(FEW, REBUILD_SHARE * store.value("SELECT count(*) FROM artwork")):
         return False
     pyoxigraph.Store.read_only(str(latest[1])).backup(draft)

@@ -1,14 +1,14 @@
 """The record as RDF, under the names of the property graph. docs/rdf.md shows the shape."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
-from emile.kg.artworks import get_claims, get_entry, get_statements, get_views, id_batches
+from emile.kg.artworks import get_claims, get_entry, get_statements, get_views
 from emile.kg.fragments import percent_fragment
 from emile.kg.graph import rarities
+from emile.kg.listing import all_ids, century
 from emile.kg.pictures import get_observations, get_picture
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
@@ -26,10 +26,6 @@ REPRESENTS = {
 }
 # The links to the nodes that come and go with their artwork or picture.
 OWNS = ("field", "view", "stated", "claims", "decided", "observed", "crm:P65_shows_visual_item")
-
-
-def all_ids(store: Store, table: str = "artwork") -> Iterator[str]:
-    return chain.from_iterable(id_batches(store, 1000, table))
 
 
 class Mapping:
@@ -155,12 +151,11 @@ class Parts:
 
 
 def _catalogue(node: NamedNode, a: Artwork, file: str) -> list[Quad]:
-    years = 0 if a.earliest is None or a.latest is None else a.earliest + a.latest
     return [
         *describe(node, "crm:E22_Human-Made_Object"),
         *describe(
             node, "Artwork", id=a.id, title=a.title, artist=a.artist, date=a.date, earliest=a.earliest, latest=a.latest,
-            century=(years // 2 + 99) // 100 if years > 0 else None, collection=a.collection, file=file,
+            century=century(a), collection=a.collection, file=file,
         ),
         *(link(node, "subject", subject) for subject in a.subjects),
     ]  # fmt: skip

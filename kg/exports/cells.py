@@ -1,0 +1,24 @@
+"""CSV that a spreadsheet shows as it is."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+# Spreadsheets pass over leading white space, and some take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\0\ufeff]*+[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def spreadsheet_safe(value: Any) -> Any:
+    """Text that would run as a formula gets a leading apostrophe. Anything else, numbers included, is unchanged."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return value
+
+
+def write_csv(out: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(codecs.getwriter("utf-8")(out))
+    writer.writerow(header)
+    writer.writerows([str(c).lower() if isinstance(c, bool) else spreadsheet_safe(c) for c in row] for row in rows)
