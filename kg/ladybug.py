@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ladybug
-import numpy as np
-import pandas as pd
 
 from emile.kg.cypher_text import aggregates_sorted_rows
 from emile.kg.graph import Row, Table
 from emile.ontology.errors import QueryError
+
+if TYPE_CHECKING:  # imported late, so that a user's query can start while pandas loads
+    import pandas as pd
 
 # Ladybug reserves this much address space; its own default of 8 TB fails under `ulimit -v` and on some clusters.
 LARGEST_BYTES = 1 << 38
@@ -30,7 +31,7 @@ class Ladybug:
         self.connection.close()
         self._database.close()
 
-    def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pd.DataFrame":
         if not aggregates_sorted_rows(query):
             return _execute(self.connection, query, dict(parameters or {}))
         with ladybug.Connection(self._database) as connection:
@@ -64,6 +65,9 @@ class Ladybug:
             self._scan(f"LOAD FROM $rows {made}", table, rows)
 
     def _scan(self, query: str, table: Table, rows: Sequence[Row]) -> None:
+        import numpy as np
+        import pandas as pd
+
         columns = {
             f"c{number}": pd.Series(np.array([row[number] for row in rows], _DTYPES[type_]), dtype=_DTYPES[type_])
             for number, type_ in enumerate(table.types)
@@ -73,7 +77,9 @@ class Ladybug:
             _execute(connection, query, {"rows": pd.DataFrame(columns, copy=False)})
 
 
-def _execute(connection: ladybug.Connection, query: str, parameters: dict[str, Any]) -> pd.DataFrame:
+def _execute(connection: ladybug.Connection, query: str, parameters: dict[str, Any]) -> "pd.DataFrame":
+    import pandas as pd
+
     try:
         result: Any = connection.execute(query, parameters)
     except RuntimeError as error:
