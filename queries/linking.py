@@ -21,7 +21,7 @@ BY = ("symbols", "figure", "scene", "pose")
 BACKDROP = ("dress", "looks", "setting")  # the families that related.cypher discounts
 ALL_SCORED_UP_TO = 2000  # works; a larger library scores a shortlist
 SHORTLIST = 200  # works beyond those asked for
-SHORTLIST_EDGES = 150_000  # read to make it, at most
+SHORTLIST_EDGES = 60_000  # read to make it, at most
 SURE, LIKELY, WORTH_NAMING = 0.8, 0.5, 0.05  # the chance that both works show a scene, figure or pose
 
 _EVERY_WORK = "MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)"

@@ -22,7 +22,7 @@ WITH c, sure, seen, through, sure * c.rarity * CASE
 // Each other work scores for what it shows of these. It needs one symbol that is seen in the pictures of both.
 MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)
 WHERE CASE WHEN c.kind = 'symbol' THEN theirs.asserted ELSE theirs.confidence >= $least END
-WITH b, c, through, pull * theirs.confidence AS worth, sure * theirs.confidence AS chance,
+WITH b, c, sure, seen, through, pull * theirs.confidence AS worth, sure * theirs.confidence AS chance,
      CASE WHEN theirs.source <> 'catalogue' THEN seen ELSE 0 END AS in_both
 WITH b, sum(worth) AS total, max(in_both) AS seen_in_both,
      collect({concept: c.id, worth: worth, chance: chance, seen: in_both, through: through}) AS shared

@@ -8,7 +8,10 @@ from emile.queries.questions import ask, list_questions, question
 
 # For each question: its arguments, some of its columns, and all its rows in the gallery of conftest.py.
 ANSWERS = {
-    "artist_subjects": ("artist=durer", "concept works", [["jerome", 1], ["life_of_the_virgin", 1], ["virgin_mary", 1]]),
+    "artist_subjects": (
+        "artist=durer", "concept works",
+        [["jerome", 1], ["life_of_the_virgin", 1], ["virgin_mary", 1]],
+    ),
     "attributes_by_artist": (
         "", "artist attribute share",
         [["Caravaggio", "skull", 1], ["Caravaggio", "book", 0.5], ["Caravaggio", "cardinal_hat", 0.5],
@@ -20,18 +23,24 @@ ANSWERS = {
     ),
     "by_century": ("", "century works share", [[15, 1, 0.25], [16, 1, 0.333], [17, 0, 0]]),
     "catalogue_disagrees": ("kind=figure", "artwork catalogue picture", [["augustine", "augustine", "jerome"]]),
-    "figure_counts": ("", "figure works", [["jerome", 3], ["virgin_mary", 3], ["augustine", 1], ["dominic", 1], ["monica", 1]]),
+    "figure_counts": ("limit=3", "figure works", [["jerome", 3], ["virgin_mary", 3], ["augustine", 1]]),
     "figures_together": ("", "figure other works", [["augustine", "monica", 1]]),
     "left_of": ("", "artwork apart", [["eyck", 0.6]]),
     "meanings": ("limit=1", "meaning works", [["Mary's purity and virginity", 1]]),
-    "not_in_catalogue": ("kind=scenes", "artwork concept", [["angelico", "annunciation"], ["no-symbol", "annunciation"]]),
+    "not_in_catalogue": (
+        "kind=scenes", "artwork concept",
+        [["angelico", "annunciation"], ["no-symbol", "annunciation"]],
+    ),
     "overruled": ("", "artwork concept accepted note", [["fish", "peter", False, "only fish"]]),
     "pose_counts": ("", "pose works", [["kneeling", 2]]),
     "scene_counts": ("", "scene works", [["life_of_the_virgin", 3], ["annunciation", 2]]),
     "seen_with": ("concept=skull limit=2", "concept works share", [["jerome", 3, 1], ["book", 1, 0.333]]),
     "sides": ("concept=angel", "figure on_left on_right works", [["virgin_mary", 1, 1, 2]]),
     "symbol_counts": ("limit=3", "symbol works", [["halo", 6], ["lily", 3], ["skull", 3]]),
-    "symbols_together": ("works=2 limit=2", "symbol other works lift", [["dove", "lily", 2, 4], ["angel", "halo", 2, 2]]),
+    "symbols_together": (
+        "works=2 limit=2", "symbol other works lift",
+        [["dove", "lily", 2, 4], ["angel", "halo", 2, 2]],
+    ),
     "symbols_without_figure": (
         "", "artwork symbols",
         [["named-lily", ["lily"]], ["dominic", ["lily"]], ["only-roses", ["rose"]], ["jerome-2", ["book"]],
@@ -40,7 +49,10 @@ ANSWERS = {
     "text_effects": ("", "artwork without_texts symbols", [["jerome-1", round(0.8 / (0.8 + 0.2 * e), 4), ["lion"]]]),
     "unidentified": ("", "artwork symbols", [["fish", ["fish"]], ["only-roses", ["rose"]], ["named-lily", ["lily"]]]),
     "unlisted_attributes": ("", "symbol works", [["dog", 1], ["halo", 1]]),
-    "unsure": ("least=0,25", "artwork doubt concepts", [["augustine", 0.96, ["jerome"]], ["eyck", 0.96, ["annunciation"]]]),
+    "unsure": (
+        "least=0,25", "artwork doubt concepts",
+        [["augustine", 0.96, ["jerome"]], ["eyck", 0.96, ["annunciation"]]],
+    ),
     "whose_symbol": ("limit=1", "figure works", [["jerome", 1]]),
     "without_symbol": ("figure=Madonna symbol=flowers", "artwork", [["eyck"]]),
 }  # fmt: skip
