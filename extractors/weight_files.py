@@ -44,3 +44,22 @@ class WeightFile:
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(save(arrays, {"emile": json.dumps(self.notes)}))
         partial.replace(path)
+
+
+@dataclass(frozen=True)
+class WeightFolders:
+    """Where to look for what was trained on top of one encoder: in a library's own folder, then in the package."""
+
+    encoder: str = DEFAULT_ENCODER
+    own: Path | None = None
+
+    def own_path(self, name: str) -> Path | None:
+        return self.own / self.encoder.strip("/").replace("/", "--") / f"{name}.safetensors" if self.own else None
+
+    def find(self, name: str) -> WeightFile | None:
+        shipped = SHIPPED / f"{name}.safetensors" if self.encoder == DEFAULT_ENCODER else None
+        return next((WeightFile.read(path) for path in (self.own_path(name), shipped) if path and path.exists()), None)
+
+    def model_name(self, file: WeightFile | None) -> str:
+        """How provenance names an extractor that uses this file."""
+        return f"{self.encoder}+{file.version if file else 'prompts'}"

@@ -76,6 +76,7 @@ CREATE TABLE artwork_picture (
     PRIMARY KEY (artwork, picture)
 ) WITHOUT ROWID;
 CREATE INDEX artwork_picture_picture ON artwork_picture (picture);
+CREATE INDEX artwork_picture_location ON artwork_picture (location);
 
 -- What the catalogue's words name.
 CREATE TABLE statement (
@@ -93,7 +94,7 @@ CREATE TABLE claim (
     x0 REAL, y0 REAL, x1 REAL, y1 REAL,  -- in the chief picture
     PRIMARY KEY (artwork, concept)
 ) WITHOUT ROWID;
-CREATE INDEX claim_asserted ON claim (concept, confidence) WHERE asserted;
+CREATE INDEX claim_asserted ON claim (concept, confidence, asserted) WHERE asserted;
 
 -- Never rewritten: the latest one that is not undone holds.
 CREATE TABLE decision (

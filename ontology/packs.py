@@ -2,13 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from emile.ontology.errors import InputError
-from emile.ontology.tables import column_key, read_table
+from emile.ontology.tables import column_key, read_rows
 from emile.ontology.values import Concept, Edge, Kind, Meaning, Relation
 
 CHRISTIAN = Path(__file__).parent / "packs" / "christian"
@@ -52,13 +51,13 @@ def read_pack(folder: Path, namespace: str) -> Pack:
         if name in FILES:
             _read_concepts(path, FILES[name], namespace, pack)
         elif name == "meanings":
-            for place, row in _rows(path, MEANING_COLUMNS, required=("symbol", "meaning")):
+            for place, row in read_rows(path, MEANING_COLUMNS, required=("symbol", "meaning")):
                 meaning = Meaning(column_key(row["symbol"]), row["meaning"], row["context"], column_key(row["concept"]))
                 pack.meanings.append((meaning, place))
         else:
             raise InputError(path, f"a vocabulary table is named one of: {', '.join([*FILES, 'meanings'])}")
     for path in _tables(folder / "associations"):
-        for place, row in _rows(path, ASSOCIATION_COLUMNS, required=("source", "target", "similarity")):
+        for place, row in read_rows(path, ASSOCIATION_COLUMNS, required=("source", "target", "similarity")):
             weight, passages = _number(row["similarity"], place), int(_number(row["passages"] or "0", place))
             edge = Edge(
                 row["source"], Relation.ASSOCIATED_WITH, row["target"], weight, path.stem, passages, row["quote"]
@@ -78,20 +77,8 @@ def _read_settings(path: Path) -> dict[str, Any]:
         raise InputError(path, str(error)) from error
 
 
-def _rows(path: Path, columns: set[str], required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
-    table = read_table(path, columns.__contains__)
-    keys = [column_key(header) for header in table.columns]
-    blank = dict.fromkeys(columns, "")
-    for number, cells in zip(table.index, table.to_numpy().tolist(), strict=True):
-        place, row = f"{path}, row {number}", blank | dict(zip(keys, cells, strict=True))
-        for column in required:
-            if not row[column]:
-                raise InputError(place, f"has no {column}")
-        yield place, row
-
-
 def _read_concepts(path: Path, kind: Kind, namespace: str, pack: Pack) -> None:
-    for place, row in _rows(path, CONCEPT_COLUMNS, required=("id", "label")):
+    for place, row in read_rows(path, CONCEPT_COLUMNS, required=("id", "label")):
         id_ = column_key(row["id"])
         if not re.fullmatch(r"[a-z0-9_]+", id_):
             raise InputError(place, f"the id {row['id']!r} may hold only the letters a to z, digits and _")

@@ -88,6 +88,19 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> "pd.DataFrame":
     return pd.concat(max(sheets.values(), key=lambda chunks: _known(list(chunks[0].columns), is_known)))
 
 
+def read_rows(path: Path, columns: set[str], required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, for messages, and its cells by column key. One of `columns` that is absent is blank."""
+    table = read_table(path, columns.__contains__)
+    keys = [column_key(header) for header in table.columns]
+    blank = dict.fromkeys(columns, "")
+    for number, cells in zip(table.index, table.to_numpy().tolist(), strict=True):
+        place, row = f"{path}, row {number}", blank | dict(zip(keys, cells, strict=True))
+        for column in required:
+            if not row[column]:
+                raise InputError(place, f"has no {column}")
+        yield place, row
+
+
 def read_chunks(path: Path, is_known: Callable[[str], bool]) -> Iterator["pd.DataFrame | InputError"]:
     """Stream a table as `read_table` reads it, with an error in place of each bad row.
 

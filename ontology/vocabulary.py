@@ -37,7 +37,8 @@ class Vocabulary:
         edges: list[tuple[Edge, str]] = []
         meanings: list[tuple[Meaning, str]] = []
         for pack in packs:
-            self.settings |= pack.settings
+            prompts = self.settings.get("prompts", {}) | pack.settings.get("prompts", {})
+            self.settings |= pack.settings | {"prompts": prompts}
             for id_, concept in pack.concepts.items():
                 self.concepts[id_] = replace(concept, iri=self.concepts[id_].iri) if id_ in self.concepts else concept
             corpora = {edge.corpus for edge, _ in pack.edges}

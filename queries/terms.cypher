@@ -9,14 +9,22 @@ WITH a, c, o.channel AS channel, max(o.strength) AS strength
 MATCH (c)-[s:SUPPORTS]->(t:Concept)
 WHERE t.kind = $kind AND s.channel = channel AND s.weight <> 0
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
-       strength * s.weight AS value, strength * s.weight AS pixels_value
+       // Spelt differently, or Ladybug takes the two columns for one in every part of the union.
+       strength * s.weight AS value, s.weight * strength AS pixels_value
 
 UNION ALL
 // An attribute on the very person who looks like the figure.
-MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[who:OBSERVED]->(t:Concept), (p)-[o:OBSERVED]->(c:Concept)
-WHERE who.channel = 'person' AND t.kind = $kind AND o.channel = 'seen' AND o.person = who.person
-WITH a, t, c, max(who.strength * o.strength) AS strength
-MATCH (c)-[s:SUPPORTS]->(t)
+// As two patterns that meet at the picture, over several artworks, Ladybug loses nearly every row.
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(seen:Concept)
+WHERE o.person IS NOT NULL AND (o.channel = 'seen' OR (o.channel = 'person' AND seen.kind = $kind))
+WITH a, p.id AS picture, o.person AS person,
+     collect({concept: seen.id, channel: o.channel, strength: o.strength}) AS together
+UNWIND together AS who
+WITH a, who, together WHERE who.channel = 'person'
+UNWIND together AS thing
+WITH a, who, thing WHERE thing.channel = 'seen'
+WITH a, who.concept AS figure, thing.concept AS cue, max(who.strength * thing.strength) AS strength
+MATCH (c:Concept {id: cue})-[s:SUPPORTS]->(t:Concept {id: figure})
 WHERE s.near <> 0
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'near' AS reason, c.id AS cue,
        strength * s.near AS value, strength * s.near AS pixels_value
@@ -43,7 +51,10 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.
 
 UNION ALL
 // The people whom the scene implies. No such edge leads to a scene, so scoring has no cycle.
-MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)-[s:SUPPORTS]->(t:Concept)
+MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)
+// As one pattern over all artworks, Ladybug loses nearly every row.
+WITH a, c, max(claim.confidence) AS confidence, max(claim.pixels_confidence) AS pixels_confidence
+MATCH (c)-[s:SUPPORTS]->(t:Concept)
 WHERE t.kind = $kind AND s.channel = 'concluded'
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
-       claim.confidence * s.weight AS value, claim.pixels_confidence * s.weight AS pixels_value
+       confidence * s.weight AS value, pixels_confidence * s.weight AS pixels_value

@@ -1,1 +1,48 @@
-"""x"""
+"""The command line. Results go to stdout; progress and messages to stderr."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from emile.cli import asking, keeping, training
+from emile.cli.output import say
+from emile.ontology.errors import EmileError, UsageError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(keeping.app)
+app.add_typer(asking.app)
+app.add_typer(keeping.review, name="review")
+app.add_typer(keeping.neo4j, name="neo4j")
+app.add_typer(training.app, name="train")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"emile {version('emile')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Read Christian art: who is depicted, by which symbols, in what scene, and which works share them."""
+
+
+def main() -> None:
+    """Exits with 2 for a wrong call, and with 1 when something else went wrong or was skipped."""
+    try:
+        app(prog_name="emile")
+    except EmileError as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error.filename or 'the disk'}: {error.strerror or error}")
+        sys.exit(1)

@@ -111,6 +111,10 @@ def _region(mapping: Mapping, view: View, box: Box | None) -> str:
     if not view.canvas:
         [size_wh] = mapping.store.rows("SELECT width, height FROM picture WHERE id = ?", view.picture)
         return f"{whole}#{pixel_fragment(box, size_wh)}"
+    if place := view.canvas.partition("#xywh=")[2]:  # the picture covers only this part of its canvas
+        x, y, *size_wh = map(int, place.split(","))
+        left, top, right, bottom = box.pixels((size_wh[0], size_wh[1]))
+        return f"{whole}#xywh={x + left},{y + top},{right - left},{bottom - top}"
     if view.canvas_width and view.canvas_height:
         return f"{whole}#{pixel_fragment(box, (view.canvas_width, view.canvas_height))}"
     return f"{whole}#{percent_fragment(box)}"

@@ -1,0 +1,3 @@
+from emile.cli import main
+
+main()

@@ -1,0 +1,82 @@
+"""The page that `emile show` prints."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+
+from emile.cli.output import printable
+from emile.explanation import Explanation
+from emile.ontology.values import Box, Claim, Kind
+
+GUESSES = 3
+WORTH_A_GUESS = 0.05
+HINTED = 0.4  # for symbols and poses
+REASONS_FOR, REASONS_AGAINST = 5, 3
+
+
+def print_report(reading: Explanation) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
+    for line in map(printable, _lines(reading)):
+        indent = " " * (len(line) - len(line.lstrip()) + 2)
+        print(
+            textwrap.fill(
+                line, max(width, 40), subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+            )
+        )
+
+
+def _lines(reading: Explanation) -> Iterator[str]:
+    work = reading.artwork
+    yield ", ".join(filter(None, (work.title or reading.file or work.id, work.artist, work.date)))
+    yield f"  id {work.id}; " + (", ".join(view.location for view in reading.views) or "no picture")
+    yield from ("", "Who")
+    yield from _subjects(reading, Kind.FIGURE)
+    yield from (f"  {sentence}" for sentence in reading.explainer.text_verdict())
+    yield from ("", "Scene")
+    yield from _subjects(reading, Kind.SCENE)
+    scenes = reading.of_kind(Kind.SCENE)
+    if len(scenes) > 1 and scenes[0].confidence >= WORTH_A_GUESS and scenes[0].source != "review":
+        yield f"  {reading.explainer.difference(scenes[0].concept, scenes[1].concept)}"
+    for heading, kind in (("Symbols", Kind.SYMBOL), ("Poses", Kind.POSE)):
+        if shown := [c for c in reading.of_kind(kind) if c.confidence >= HINTED or c.source == "review"]:
+            yield from ("", heading)
+            for claim in shown:
+                yield _headline(reading, claim)
+                if claim.asserted and (meaning := reading.meaning(claim.concept)):
+                    yield f"      stands for {meaning.text}" + (f" ({meaning.context})" if meaning.context else "")
+
+
+def _subjects(reading: Explanation, kind: Kind) -> Iterator[str]:
+    claims = reading.of_kind(kind)
+    sure = [claim for claim in claims if claim.asserted]
+    guesses = [claim for claim in claims if not claim.asserted and claim.confidence >= WORTH_A_GUESS][:GUESSES]
+    if not sure:
+        yield "  Not sure." if guesses else f"  No {kind} of the vocabulary is likely."
+    for claim in (*sure, *guesses):
+        yield _headline(reading, claim)
+        pro, contra = reading.reasons(claim.concept)
+        for term in (*pro[:REASONS_FOR], *contra[:REASONS_AGAINST]):
+            yield f"    {term.value:+5.1f} {term.sentence}"
+    yield from (_headline(reading, c) for c in claims if c.concept in reading.decisions and not c.asserted)
+
+
+def _headline(reading: Explanation, claim: Claim) -> str:
+    if decision := reading.decisions.get(claim.concept):
+        verdict = f"{'accepted' if decision.accepted else 'rejected'} by {decision.who} on {decision.when[:10]}"
+    else:
+        verdict = f"{_percent(claim.confidence)}, {'sure' if claim.asserted else 'a guess'}"
+    if claim.source != "pixels" and _percent(claim.confidence) != _percent(claim.pixels_confidence):
+        verdict += f" (from the picture alone, {_percent(claim.pixels_confidence)})"
+    return f"  {reading.label(claim.concept)}: {verdict}" + (f"; {_place(claim.box)}" if claim.box else "")
+
+
+def _percent(chance: float) -> str:
+    """Never a rounded 100%, which nothing here has earned."""
+    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _place(box: Box) -> str:
+    x, y = box.centre
+    words = f"{('upper', '', 'lower')[min(int(3 * y), 2)]} {('left', 'centre', 'right')[min(int(3 * x), 2)]}".strip()
+    return f"{words} [{' '.join(f'{edge:.2f}' for edge in box.xyxy)}]"

@@ -1,0 +1,102 @@
+"""Draws the evidence on a picture. Crops are cut here, on demand, and never stored in the library."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from emile.extractors.postures import BONES
+from emile.loaders.pictures import decode
+from emile.ontology.errors import InputError, UsageError
+from emile.ontology.values import Box, Channel, Kind, Observation, Reading
+from emile.ontology.vocabulary import PERSON
+
+if TYPE_CHECKING:
+    from emile.explanation import Explanation
+
+SIDE_PX, CROP_SOURCE_PX = 1400, 4000
+HINTED = 0.4  # a symbol that is not asserted is drawn, with a question mark, from this confidence
+CLEAR = 0.5  # the visibility from which a limb is drawn
+NAMED, SURE, UNSURE, UNNAMED, LIMB, HOT = "#4dd2ff", "#ffd400", "#f0f0f0", "#9a9a9a", "#7dff8a", (255, 60, 0)
+
+
+def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path) -> list[Path]:
+    if not paths:
+        raise UsageError(f"{explanation.artwork.id} has no picture to draw on")
+    written = []
+    for number, (view, reading, path) in enumerate(zip(explanation.views, explanation.readings, paths, strict=True)):
+        if path is None:
+            raise InputError(view.location, "the picture has moved or changed; ingest the folder that now holds it")
+        stem = re.sub(r"[^\w.-]+", "_", Path(view.name).stem)[:80] + (f"-{number + 1}" if number else "")
+        for name, image in _images(explanation, reading, decode(path, CROP_SOURCE_PX).image, chief=number == 0):
+            written.append(folder / f"{stem}.{name}.png")
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                image.save(written[-1])
+            except OSError as error:
+                raise InputError(written[-1], error.strerror or str(error)) from error
+    return written
+
+
+def _images(
+    explanation: "Explanation", reading: Reading, full: Image.Image, chief: bool
+) -> Iterator[tuple[str, Image.Image]]:
+    scale = SIDE_PX / max(full.size)
+    image = full.resize((max(round(full.width * scale), 1), max(round(full.height * scale), 1)))
+    claims = {claim.concept: claim for claim in explanation.concluded}
+    seen = [o for o in reading.observations if o.channel == Channel.SEEN and o.box]
+    symbols = {
+        o.concept: o
+        for o in sorted(seen, key=lambda o: (o.asserted, o.confidence))
+        if o.concept in claims and claims[o.concept].kind == Kind.SYMBOL and claims[o.concept].confidence >= HINTED
+    }
+    named = {c.box: c.concept for c in explanation.of_kind(Kind.FIGURE) if c.box and chief}
+    boxes = [
+        (o.box, explanation.label(named[o.box]), NAMED) if o.box in named else (o.box, "", UNNAMED)
+        for o in seen if o.concept == PERSON.id and o.box and (o.asserted or o.box in named)
+    ]  # fmt: skip
+    boxes += [
+        (o.box, explanation.label(id_) + ("" if o.asserted else "?"), SURE if o.asserted else UNSURE)
+        for id_, o in symbols.items() if o.box
+    ]  # fmt: skip
+    yield "boxes", _with_boxes(image, boxes, [o for o in seen if o.extractor == "pose" and o.asserted])
+    for concept, heat in reading.heat.items():
+        yield f"heat-{concept}", _with_heat(image, heat)
+    crops = {id_: box for box, id_ in named.items()} | {
+        id_: o.box for id_, o in symbols.items() if o.asserted and o.box
+    }
+    for concept, box in crops.items():
+        yield f"crop-{concept}", full.crop(box.grown(0.1).pixels(full.size))
+
+
+def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses: Sequence[Observation]) -> Image.Image:
+    drawn = image.copy()
+    pen, font = ImageDraw.Draw(drawn), ImageFont.load_default(22)
+    for pose in poses:
+        marks = np.array(json.loads(pose.detail))
+        for ends in map(list, BONES):
+            if marks[ends, 2].min() >= CLEAR:
+                pen.line((marks[ends, :2] * image.size).ravel().tolist(), LIMB, 3)
+    for box, _, colour in boxes:
+        pen.rectangle(box.pixels(image.size), outline=colour, width=3 if colour in {NAMED, SURE} else 1)
+    taken: list[tuple[float, float, float, float]] = []
+    for box, label, colour in filter(lambda one: one[1], boxes):
+        width, height = pen.textlength(label, font) + 8, 28
+        x, y = max(min(box.x0 * image.width, image.width - width), 0), box.y0 * image.height
+        while any(
+            x < right and left < x + width and y < bottom and top < y + height for left, top, right, bottom in taken
+        ):
+            y += height
+        taken.append((x, y, x + width, y + height))
+        pen.rectangle(taken[-1], colour)
+        pen.text((x + 4, y + 1), label, "black", font)
+    return drawn
+
+
+def _with_heat(image: Image.Image, heat: np.ndarray) -> Image.Image:
+    mask = Image.fromarray((heat * 190).astype(np.uint8)).resize(image.size, Image.Resampling.BICUBIC)
+    return Image.composite(Image.new("RGB", image.size, HOT), image.convert("L").convert("RGB"), mask)

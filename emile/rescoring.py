@@ -1,0 +1,86 @@
+"""Keeps conclusions in step with the knowledge. It works from stored embeddings, never from pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from emile.kg.artworks import IN_LIST, due, get_entry, get_views, put_claims, put_statements
+from emile.kg.pictures import get_picture, get_reading, put_observations
+from emile.kg.store import among
+from emile.ontology.knowledge import Knowledge
+from emile.ontology.values import Artwork, Observation
+from emile.progress import Progress
+from emile.shelf import Shelf
+
+if TYPE_CHECKING:
+    from emile.extractors.classifier import Classifier
+    from emile.extractors.text.titles import TitleReader
+
+BATCH = 1000
+
+
+class Rescorer:
+    def __init__(self, shelf: Shelf, knowledge: Knowledge) -> None:
+        self._shelf, self._store, self._knowledge = shelf, shelf.store, knowledge
+        self._classifiers: dict[str, Classifier] = {}
+
+    def catch_up(self, progress: Progress) -> None:
+        """Rescore all that is due, a transaction at a time, so that an interrupted run keeps what it did."""
+        version, done = self._knowledge.version, 0
+        if not due(self._store, version, 1):
+            return
+        # Each work once: another process, started with older knowledge, may be making works due as fast.
+        ids = due(self._store, version, -1)
+        for start in range(0, len(ids), BATCH):
+            progress.advance("Scoring", done, len(ids))
+            with self._store.writing():
+                present = self._store.column(
+                    f"SELECT id FROM artwork WHERE id {IN_LIST}", among(ids[start : start + BATCH])
+                )
+                self.rescore(present)
+            done += BATCH
+        progress.advance("Scoring", len(ids), len(ids))
+
+    def rescore(self, artworks: Sequence[str]) -> None:
+        """Call this inside the transaction that changed them, so that no reader meets a work without its claims."""
+        from emile.queries.concluding import conclude
+
+        version = self._knowledge.version
+        for picture in self._store.column(
+            f"SELECT DISTINCT id FROM artwork_picture JOIN picture ON id = picture WHERE artwork {IN_LIST} AND knowledge <> ?",
+            among(artworks),
+            version,
+        ):
+            put_observations(self._store, picture, self._classified_again(picture), version)
+        put_statements(self._store, {id_: self._statements(id_) for id_ in artworks})
+        put_claims(self._store, conclude(self._store, self._knowledge, artworks), version)
+
+    def _classified_again(self, picture: str) -> Sequence[Observation]:
+        from emile.extractors.classifier import Classifier
+
+        reading = get_reading(self._store, picture)
+        encoder = reading.picture.encoder
+        if encoder not in self._classifiers:
+            self._classifiers[encoder] = Classifier(self._knowledge.vocabulary, self._shelf.weight_folders(encoder))
+        return self._classifiers[encoder].again(reading).observations
+
+    def _statements(self, id_: str) -> list[Observation]:
+        """What the title and subjects name; for a work with no title, what its files' names and captions do."""
+        entry = get_entry(self._store, id_)
+        if entry is None or entry.pixels_only:
+            return []
+        found = self._titles.observe(entry.artwork)
+        for view in () if entry.artwork.title else get_views(self._store, id_):
+            picture = get_picture(self._store, view.picture)
+            name = PurePath(view.name).stem.replace("_", " ").replace("-", " ")
+            for extractor, words in (("file_name", name), ("caption", picture.caption if picture else "")):
+                found += [replace(o, extractor=extractor) for o in self._titles.observe(Artwork(id_, words))]
+        return found
+
+    @cached_property
+    def _titles(self) -> "TitleReader":
+        from emile.extractors.text.titles import TitleReader
+
+        return TitleReader(self._knowledge.vocabulary)

@@ -1,0 +1,71 @@
+"""A library's folder: its record, its own vocabulary and weights, and the knowledge that they add up to."""
+
+from functools import cached_property
+from pathlib import Path
+
+from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFolders
+from emile.kg.store import FILE_NAME, Store
+from emile.ontology.errors import UsageError
+from emile.ontology.knowledge import Knowledge
+from emile.queries.files import FOLDER as QUERIES
+
+
+class Shelf:
+    """Nothing is opened, or made, until it is needed."""
+
+    def __init__(self, folder: Path, base_iri: str = "") -> None:
+        self.folder, self._base_iri = folder.expanduser(), base_iri
+        self.vocabulary_folder, self.weights_folder = self.folder / "vocabulary", self.folder / "weights"
+        self._known: tuple[object, Knowledge] | None = None
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / FILE_NAME).exists()
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.folder)
+
+    def created(self) -> Store:
+        """The record, made first if there is none."""
+        if self._base_iri:
+            _check_base_iri(self._base_iri)
+        if "store" not in vars(self):
+            self.store = Store(self.folder, create=True, base_iri=self._base_iri)
+        if self._base_iri not in {"", self.store.base_iri}:
+            raise UsageError(f"{self.folder} already has the base IRI {self.store.base_iri}, which cannot change")
+        return self.store
+
+    def close(self) -> None:
+        if store := vars(self).pop("store", None):
+            store.close()
+
+    @property
+    def encoder(self) -> str:
+        """The one that the last ingest was given."""
+        return str((self.exists and self.store.meta("encoder")) or DEFAULT_ENCODER)
+
+    def weight_folders(self, encoder: str | None = None) -> WeightFolders:
+        return WeightFolders(encoder or self.encoder, self.weights_folder)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """Read again whenever one of the library's own files has changed."""
+        own = sorted(p for folder in (self.vocabulary_folder, self.weights_folder) for p in folder.rglob("[!.~]*"))
+        namespace = f"{self.store.base_iri if self.exists else 'urn:emile:library:'}concept/"
+        state = namespace, [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in own]
+        if self._known is None or self._known[0] != state:
+            heads = [SHIPPED / "classifier.safetensors", *(path for path in own if path.stem == "classifier")]
+            self._known = state, Knowledge.load(self.vocabulary_folder, namespace, [*heads, QUERIES / "terms.cypher"])
+        return self._known[1]
+
+
+def _check_base_iri(iri: str) -> None:
+    from pyoxigraph import NamedNode
+
+    try:
+        NamedNode(iri)
+    except ValueError as error:
+        raise UsageError(f"the base IRI {iri!r} is not an IRI: {error}") from error
+    if not iri.endswith(("/", ":")) or "#" in iri or "?" in iri:
+        raise UsageError(f"the base IRI {iri!r} must end in / and have no # or ?, like https://example.org/art/")

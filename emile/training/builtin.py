@@ -1,0 +1,48 @@
+"""Rebuilds all that ships in the package: `python -m emile.training.builtin DATA [STEP...]`, or `make weights`.
+
+DATA holds `paintings/train.csv` and `texts/`. docs/models.md says what each step learns from.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from emile.cli.bar import Bar
+from emile.extractors import training
+from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
+from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
+from emile.extractors.wording import all_prompts
+from emile.ontology.vocabulary import Vocabulary
+from emile.shelf import Shelf
+from emile.training.trainer import Trainer
+
+RESEARCH_ONLY = ("ArtDL", "PeopleArt")  # sources that the shipped weights may not learn from
+BOXED = ("Roboflow",)  # pictures whose boxes are kept for measuring the detector
+LABELS = Path(training.__file__).with_name("labels")
+
+
+def write_prompts() -> str:
+    texts = all_prompts(Vocabulary.load())
+    vectors = embed_texts(texts, DEFAULT_ENCODER)
+    WeightFile({"vectors": vectors}, {"keys": [prompt_key(text) for text in texts]}).write(SHIPPED_PROMPTS)
+    return f"{len(texts)} prompts"
+
+
+def rebuild(data: Path, chosen: list[str]) -> None:
+    paintings = data / "paintings"
+    steps: dict[str, Callable[[Trainer], object]] = {
+        "prompts": lambda _: write_prompts(),
+        "text": lambda train: len(train.text(data / "texts", name="books")),
+        "symbols": lambda train: train.symbols(LABELS / "symbols.csv", paintings),
+        "detector": lambda train: train.detector(paintings / "train.csv", without=RESEARCH_ONLY + BOXED),
+        "poses": lambda train: train.poses(LABELS / "poses.csv", paintings),
+        "head": lambda train: train.head(paintings / "train.csv", without=RESEARCH_ONLY),
+    }
+    for step in chosen or steps:
+        with TemporaryDirectory() as empty, Bar() as bar:
+            print(step, steps[step](Trainer(Shelf(Path(empty)), bar, builtin=True)), sep="\n")
+
+
+if __name__ == "__main__":
+    rebuild(Path(sys.argv[1]), sys.argv[2:])

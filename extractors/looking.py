@@ -1,0 +1,121 @@
+"""Runs the extractors of one effort over pictures, in order, from one pass of the encoder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from emile.extractors.classifier import Classifier
+from emile.extractors.encoder import Encoder, Encoding
+from emile.extractors.hub import DEVICE
+from emile.extractors.layout import Layout
+from emile.extractors.pose import PoseReader
+from emile.extractors.regions import KEPT, RegionNamer
+from emile.extractors.sight import Extractor, Sight
+from emile.extractors.versions import pose_is_installed
+from emile.extractors.weight_files import WeightFolders
+from emile.ontology.values import Channel, Effort, Kind, Observation, Picture, Reading
+from emile.ontology.vocabulary import PERSON, Vocabulary
+
+AGREEING = 0.4  # the region namer's confidence that lets a detector's symbol be asserted
+DETECTOR_SURE = 0.5
+
+
+class Looker:
+    """Loads the models once. To add an extractor, give it an `observe` method and add it to `extractors`."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None = None
+    ) -> None:
+        self.vocabulary, self.encoder = vocabulary, Encoder(folders.encoder)
+        self.batch = 32 if DEVICE.type == "cuda" else 4
+        classifier = Classifier(vocabulary, folders)
+        self.detectors: list[Extractor] = []
+        self.extractors: list[Extractor] = [_Classifying(classifier)]
+        if effort != Effort.FAST:
+            from emile.extractors.cam import CamCrops
+            from emile.extractors.closer import CloserLook
+
+            namer = RegionNamer(vocabulary, folders)
+            self.detectors = _detectors(vocabulary, folders, effort, detector)
+            self.extractors += [namer, CamCrops(self.encoder, classifier, namer)]
+            self.extractors += [CloserLook(namer)] if effort == Effort.THOROUGH else []
+            self.extractors += [PoseReader(vocabulary, folders)] if pose_is_installed() else []
+            self.extractors += [Layout(vocabulary)]
+
+    def read(self, pictures: Sequence[Picture], images: Sequence[Image.Image]) -> list[Reading]:
+        sights = map(self.see, images, self.encoder.encode(images))
+        return list(map(Sight.reading, sights, pictures))
+
+    def see(self, image: Image.Image, encoding: Encoding) -> Sight:
+        sight = self.find_people(image, encoding)
+        for extractor in self.extractors:
+            sight.observations += extractor.observe(sight)
+        sight.observations = self._tidied(sight)
+        return sight
+
+    def find_people(self, image: Image.Image, encoding: Encoding) -> Sight:
+        """Run the detectors alone. The last one's people stand, numbered from the surest."""
+        sight = Sight(image, self.encoder, encoding)
+        people: list[Observation] = []
+        for detector in self.detectors:
+            found = detector.observe(sight)
+            people = [o for o in found if o.concept == PERSON.id] or people
+            sight.observations += [o for o in found if o.concept != PERSON.id]
+        sight.observations += [replace(person, person=number) for number, person in enumerate(people)]
+        return sight
+
+    def _tidied(self, sight: Sight) -> list[Observation]:
+        """Keep the surest symbols, give each to the person who bears it, and assert those that two extractors saw."""
+        symbols = [
+            o
+            for o in sight.observations
+            if o.channel == Channel.SEEN and self.vocabulary[o.concept].kind == Kind.SYMBOL
+        ]
+        others = [o for o in sight.observations if o not in symbols]
+        named = [o for o in symbols if o.extractor in {"regions", "closer"} and o.confidence >= AGREEING]
+        for seen in sorted(symbols, key=lambda o: -o.confidence)[:KEPT]:
+            if seen.extractor in {"yolo", "detr"} and seen.confidence >= DETECTOR_SURE:
+                seen = replace(
+                    seen, asserted=any(o.concept == seen.concept and _overlap(o, seen) >= 0.5 for o in named)
+                )
+            others.append(replace(seen, person=_bearer(seen, sight.people)))
+        return others
+
+
+class _Classifying:
+    def __init__(self, classifier: Classifier) -> None:
+        self.model, self._classifier = classifier.model, classifier
+
+    def observe(self, sight: Sight) -> list[Observation]:
+        return self._classifier.classify(sight.embedding, sight.people, sight.people_embeddings)
+
+
+def _detectors(vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, path: Path | None) -> list[Extractor]:
+    from emile.extractors.detector import detr_detector, file_detector, token_detector
+
+    file = folders.find("detector")
+    found: list[Extractor] = [token_detector(file, folders.model_name(file), vocabulary)] if file else []
+    if path:  # the user's own comes last; the built-in one stays for people if it has no such class
+        own = file_detector(path, folders.encoder, vocabulary)
+        return [own] if PERSON.id in own.concepts.values() else [*found, own]
+    return [*found, detr_detector(vocabulary)] if effort == Effort.THOROUGH or not file else found
+
+
+def _overlap(one: Observation, other: Observation) -> float:
+    """The share of the smaller box that lies in the other."""
+    if one.box is None or other.box is None:
+        return 0.0
+    return one.box.shared_area(other.box) / min(one.box.area, other.box.area)
+
+
+def _bearer(symbol: Observation, people: list[Observation]) -> int | None:
+    """The smallest sure person whose box, with some room for a halo or a staff, holds most of the symbol."""
+    holding = [
+        (person.box.area, person.person)
+        for person in people
+        if person.asserted and person.box and symbol.box
+        and person.box.grown(0.15).shared_area(symbol.box) >= 0.7 * symbol.box.area
+    ]  # fmt: skip
+    return min(holding, default=(0.0, None))[1]

@@ -1,0 +1,45 @@
+"""The optimiser and the cross-validation folds that all the small models share."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+FOLDS = 5
+
+
+def minimise(loss: Callable[..., Tensor], *shapes: tuple[int, ...], steps: int = 60) -> list[Tensor]:
+    """The tensors of these shapes that minimise the loss plus half their squared length.
+
+    The loss multiplies each by its spread, which is then the standard deviation of a Gaussian prior on it.
+    """
+    parameters = [torch.zeros(shape, requires_grad=True) for shape in shapes]
+    optimiser = torch.optim.LBFGS(parameters, max_iter=steps, history_size=10, line_search_fn="strong_wolfe")
+
+    def closure() -> Tensor:
+        optimiser.zero_grad()
+        total = loss(*parameters) + sum(parameter.square().sum() for parameter in parameters) / 2
+        total.backward()
+        return total
+
+    optimiser.step(closure)
+    return [parameter.detach() for parameter in parameters]
+
+
+def folds(groups: Sequence[str]) -> np.ndarray:
+    """A fold for each item, about equal in size, that keeps each group (an artist) together."""
+    sizes, fold_of = [0] * FOLDS, {}
+    for group, count in Counter(groups).most_common():
+        fold_of[group] = sizes.index(min(sizes))
+        sizes[fold_of[group]] += count
+    return np.array([fold_of[group] for group in groups])
+
+
+def threshold_for(confidence: np.ndarray, right: np.ndarray, precision: float, least: float = 0.5) -> float:
+    """The lowest threshold, from `least` up, above which claims are right this often."""
+    for threshold in np.arange(least, 0.99, 0.01):
+        if (above := confidence >= threshold).any() and right[above].mean() >= precision:
+            return round(float(threshold), 2)
+    return 0.99

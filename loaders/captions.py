@@ -1,0 +1,27 @@
+"""The title that a picture file carries inside it."""
+
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+LONGEST = 1000  # characters
+
+
+def embedded_caption(path: Path) -> str:
+    """The XMP title or description, or else the EXIF description. A file with none, or with damaged ones, gives ""."""
+    try:
+        with Image.open(path) as image:
+            xmp, exif = image.getxmp(), Image.Image.getexif(image)
+    except Exception:  # Pillow's readers raise many kinds, and the pixels have been read by other means
+        return ""
+    found = [*_texts(xmp, "title"), *_texts(xmp, "description"), exif.get(ExifTags.Base.ImageDescription)]
+    text = next((text for text in found if isinstance(text, str) and text.strip("\0 ")), "")
+    return text.strip("\0 ")[:LONGEST].encode(errors="replace").decode()
+
+
+def _texts(node: object, field: str, inside: bool = False) -> list[str]:
+    if isinstance(node, dict):
+        return [t for key, child in node.items() if key != "lang" for t in _texts(child, field, inside or key == field)]
+    if isinstance(node, list):
+        return [text for child in node for text in _texts(child, field, inside)]
+    return [node] if inside and isinstance(node, str) else []

@@ -1,0 +1,156 @@
+"""Learns the weights of the scoring edges from the rows of the scoring query itself, so the two cannot drift."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
+
+from emile.extractors.training.classifier import Labels, companions_of, presence
+from emile.extractors.training.fitting import FOLDS, folds, minimise, threshold_for
+from emile.kg.graph import TABLE
+from emile.kg.store import Store
+from emile.kg.workbench import workbench
+from emile.ontology.knowledge import Knowledge, Weights, links
+from emile.ontology.values import Kind
+from emile.ontology.vocabulary import Vocabulary
+from emile.queries.scoring import terms
+
+# Standard deviations of the priors. A gain starts at 1, which leaves the vocabulary's weight as it is.
+GAIN_SPREAD, PRIOR_SPREAD, EDGE_SPREAD = 2.0, 0.5, 0.35
+PRECISION = {Kind.SCENE: 0.92, Kind.FIGURE: 0.92}  # of asserted claims, on held-out artists
+OWN_OFFSET = {"attribute", "dress", "looks", "cue", "pose", "layout", "participant", "scene", "person"}
+LEAST_OFFSET = 0.02
+
+
+@dataclass(frozen=True)
+class Fit:
+    weights: Weights
+    held_out: dict[Kind, pd.DataFrame]  # probabilities, artworks by concepts, from weights that never saw the artist
+
+
+def fit_weights(
+    store: Store, vocabulary: Vocabulary, labels: Mapping[str, Labels], keep: Callable[[str], bool] = lambda _: True
+) -> Fit:
+    """`labels` is by artwork. Its classifier observations must be out of fold, or they would be trusted alone.
+
+    `keep` chooses among the reasons of terms, for measuring what each adds.
+    """
+    reasons = {link.reason for link in links(vocabulary)} | {"near", "missing"}
+    plain = {f"{kind} {reason}": 1.0 for kind in PRECISION for reason in reasons if keep(reason)}
+    gains: dict[str, float] = {}
+    offsets: dict[str, float] = {}
+    thresholds, held_out = {}, {}
+    with workbench(store, Knowledge(vocabulary, Weights(plain), ""), list(labels), claims=False) as graph:
+        for kind in (Kind.SCENE, Kind.FIGURE):
+            model = _Model(kind, terms(graph, kind), vocabulary, labels)
+            held_out[kind] = chances = model.cross_validated()
+            thresholds[kind.value] = model.threshold(chances.to_numpy())
+            own_gains, own_offsets = model.named(model.fit(np.ones(len(labels), bool)))
+            gains, offsets = gains | own_gains, offsets | own_offsets
+            if kind == Kind.SCENE:
+                likely = [(*pair, p, p, False, "", *[None] * 4) for pair, p in chances.stack().items() if p >= 0.001]
+                graph.copy(TABLE["CLAIMS"], likely)
+    return Fit(Weights(gains, offsets, thresholds), held_out)
+
+
+class _Model:
+    """Log-odds of one kind for every artwork and concept, as a function of gains and offsets."""
+
+    def __init__(self, kind: Kind, found: pd.DataFrame, vocabulary: Vocabulary, labels: Mapping[str, Labels]) -> None:
+        self._kind, self._artworks = kind, pd.Index(labels)
+        self._targets = pd.Index([concept.id for concept in vocabulary.subjects(kind)])
+        self._groups = [label.group for label in labels.values()]
+        self._truth = torch.tensor(_truths(kind, list(labels.values()), self._targets, vocabulary))
+        self._judged = ~self._targets.isin(companions_of(list(labels.values())))
+        self._shape = len(self._artworks), len(self._targets)
+        cell = self._artworks.get_indexer(found["artwork"]) * len(self._targets) + self._targets.get_indexer(
+            found["target"]
+        )
+        reason, self._reasons = pd.factorize(found["reason"], sort=True)
+        self._sums = torch.zeros(self._shape[0] * self._shape[1], len(self._reasons))
+        self._sums.index_put_(
+            (torch.tensor(cell), torch.tensor(reason)), torch.tensor(found["value"].to_numpy("f4")), accumulate=True
+        )
+        own = found["reason"].isin(OWN_OFFSET).to_numpy()
+        names = (found["target"] + " " + found["reason"] + " " + found["cue"])[own]
+        edge, self._edges = pd.factorize(names, sort=True)
+        plain = {f"{link.target} {link.reason} {link.cue}": round(link.weight, 4) for link in links(vocabulary)}
+        self._cell, self._edge = torch.tensor(cell[own]), torch.tensor(edge)
+        self._strength = torch.tensor((found["value"][own] / names.map(plain)).to_numpy("f4"))
+        self._words = torch.tensor(self._reasons == "catalogue")
+
+    def fit(self, rows: np.ndarray, catalogue: bool = True) -> list[Tensor]:
+        """The pictures' weights are fitted without the catalogue, and its one gain afterwards."""
+        shapes = (len(self._reasons),), (), (len(self._targets),), (len(self._edges),)
+        gains, *rest = minimise(
+            lambda *learned: self._loss(self._log_odds(self._blind(learned[0]), *learned[1:]), rows), *shapes, steps=80
+        )
+        gains = self._blind(gains)
+        if catalogue and self._words.any():
+            [words] = minimise(
+                lambda gain: self._loss(self._log_odds(gains + 10 * gain * self._words, *rest), rows), ()
+            )
+            gains = gains + 10 * words * self._words
+        return [gains, *rest]
+
+    def cross_validated(self) -> pd.DataFrame:
+        fold, chances = folds(self._groups), torch.zeros(self._shape)
+        for k in range(FOLDS):
+            log_odds = self._log_odds(*self.fit(fold != k, catalogue=False))[fold == k]
+            chances[fold == k] = (
+                pad(log_odds, (0, 1)).softmax(1)[:, :-1] if self._kind == Kind.SCENE else log_odds.sigmoid()
+            )
+        return pd.DataFrame(chances.double().numpy(), self._artworks, self._targets)
+
+    def threshold(self, chances: np.ndarray) -> float:
+        """The companions are left out: they are so often right that they would hide the errors among the rest."""
+        truth = self._truth.numpy()[:, self._judged]
+        known = ~np.isnan(truth)
+        return threshold_for(chances[:, self._judged][known], truth[known], PRECISION[self._kind])
+
+    def named(self, learned: Sequence[Tensor]) -> tuple[dict[str, float], dict[str, float]]:
+        gains, prior, priors, edges = learned
+        named = dict(zip([*self._reasons, "prior"], [*gains.tolist(), self._prior(prior).item()], strict=True))
+        offsets = zip(
+            [*(self._targets + " prior"), *self._edges],
+            [*(PRIOR_SPREAD * priors).tolist(), *(EDGE_SPREAD * edges).tolist()],
+            strict=True,
+        )
+        return (
+            {f"{self._kind} {reason}": round(gain, 3) for reason, gain in named.items()},
+            {name: round(offset, 2) for name, offset in offsets if abs(offset) >= LEAST_OFFSET},
+        )
+
+    def _blind(self, learned: Tensor) -> Tensor:
+        """Gains without the catalogue's. None is negative, which would turn the vocabulary's sense round."""
+        return torch.nn.functional.softplus(GAIN_SPREAD * learned + 1, beta=4) * ~self._words
+
+    def _prior(self, learned: Tensor) -> Tensor:
+        return 5 * learned - 9
+
+    def _log_odds(self, gains: Tensor, prior: Tensor, priors: Tensor, edges: Tensor) -> Tensor:
+        total = (self._sums @ gains).index_add(0, self._cell, EDGE_SPREAD * self._strength * edges[self._edge])
+        return total.view(self._shape) + self._prior(prior) + PRIOR_SPREAD * priors
+
+    def _loss(self, log_odds: Tensor, rows: np.ndarray) -> Tensor:
+        known = ~self._truth.isnan() & torch.tensor(rows)[:, None]
+        truth = self._truth.nan_to_num()
+        if self._kind == Kind.FIGURE:
+            return binary_cross_entropy_with_logits(log_odds, truth, known.float(), reduction="sum")
+        return (pad(log_odds, (0, 1)).logsumexp(1) - (log_odds * truth).sum(1)) @ known[:, 0].float()
+
+
+def _truths(kind: Kind, labels: Sequence[Labels], targets: pd.Index, vocabulary: Vocabulary) -> np.ndarray:
+    """1, 0, or NaN for unknown. A work of saints alone, or a secular one, shows no scene; any other may."""
+    companions = companions_of(labels)
+    if kind == Kind.FIGURE:
+        return np.array([[presence(one, id_, companions, vocabulary) for id_ in targets] for one in labels], np.float32)
+    known = [one.scene or not one.inside or (one.figures and one.figures.isdisjoint(companions)) for one in labels]
+    return np.array(
+        [targets == one.scene if sure else [np.nan] * len(targets) for one, sure in zip(labels, known, strict=True)],
+        np.float32,
+    )
