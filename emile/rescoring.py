@@ -49,7 +49,8 @@ class Rescorer:
 
         version = self._knowledge.version
         for picture in self._store.column(
-            f"SELECT DISTINCT id FROM artwork_picture JOIN picture ON id = picture WHERE artwork {IN_LIST} AND knowledge <> ?",
+            "SELECT DISTINCT id FROM artwork_picture JOIN picture ON id = picture "
+            f"WHERE artwork {IN_LIST} AND knowledge <> ?",
             among(artworks),
             version,
         ):

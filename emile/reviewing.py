@@ -39,7 +39,7 @@ class Reviewer:
         return self._record([self._decision(artwork, concept, False, who, "", note)])
 
     def load(self, table: Path | str, who: str = "") -> "pd.DataFrame":
-        """Decisions from a table of `artwork` (or `file`), `concept` and `verdict`; `who`, `when` and `note` may follow.
+        """Decisions from a table of `artwork` (or `file`), `concept` and `verdict`; perhaps `who`, `when` and `note`.
 
         A row with no verdict is passed over in silence, and a wrong one with a message.
         """

@@ -53,7 +53,7 @@ class RegionNamer:
         self.model = folders.model_name(file)
         self.prompts = SymbolPrompts.of(vocabulary, folders.encoder)
         self.ids = self.prompts.ids
-        # Untrained for this encoder, it borrows the shipped blend, compares with the picture itself, and asserts nothing.
+        # Untrained for this encoder, it borrows the shipped blend, centres on the picture, and asserts nothing.
         blend = (file or WeightFile.read(SHIPPED / "regions.safetensors")).arrays["blend"]
         self._blend, self._bias = blend[:-1], np.full(len(self.ids), blend[-1])
         self._corrections = np.zeros((len(self.ids), self.prompts.vectors.shape[1]), np.float32)

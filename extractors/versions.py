@@ -1,4 +1,4 @@
-"""Names the state of everything that needs pixels, without loading a model, so that a repeated ingest can do nothing."""
+"""Names the state of everything that needs pixels, without loading a model, so a repeated ingest can do nothing."""
 
 import hashlib
 from importlib.util import find_spec

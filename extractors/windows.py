@@ -65,7 +65,7 @@ def box_around(values: np.ndarray, spot: int, grid: int) -> Box:
 
 
 def box_masks(boxes: Sequence[Box], grid: int) -> np.ndarray:
-    """How much of each patch each box covers. A patch under several counts mostly for the smallest, which is in front."""
+    """How much of each patch each box covers. A patch under several counts most for the smallest, in front."""
     edges = np.arange(grid + 1) / grid
 
     def cover(start: float, end: float) -> np.ndarray:

@@ -6,7 +6,6 @@ import numpy as np
 
 from emile.extractors.prompts import embed_groups, embed_texts
 from emile.ontology.errors import InputError
-from emile.ontology.packs import LANGUAGES
 from emile.ontology.values import Concept, Kind
 from emile.ontology.vocabulary import Vocabulary
 
@@ -15,9 +14,8 @@ _PLAIN = ("other", "no_scene", "background")
 
 
 def concept_prompts(vocabulary: Vocabulary, concept: Concept) -> list[str]:
-    """The label stands in for a description or a name that the concept lacks."""
-    words = {language: concept.names.get(language, (concept.label,))[0] for language in LANGUAGES}
-    words |= {"label": concept.label, "description": concept.description or concept.label}
+    """The label stands in for a description that the concept lacks."""
+    words = {"label": concept.label, "description": concept.description or concept.label}
     try:
         return [template.format_map(words) for template in vocabulary.settings["prompts"][_TEMPLATES[concept.kind]]]
     except (KeyError, ValueError) as error:

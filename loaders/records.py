@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from emile.ontology.errors import InputError
-from emile.ontology.values import Artwork, Box
+from emile.ontology.values import Artwork
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,14 +19,6 @@ class PictureRef:
     # None for the user's own address. For one from a remote document: the origin that the user named, which is the
     # only private one that it may reach.
     named_origin: str | None = None
-
-    def canvas_region(self, box: Box) -> tuple[int, int, int, int] | None:
-        """A box of the picture as x, y, width and height on its canvas, whatever size was downloaded."""
-        if self.canvas_wh is None:
-            return None
-        x, y, width, height = self.canvas_xywh or (0, 0, *self.canvas_wh)
-        left, top, right, bottom = box.pixels((width, height))
-        return x + left, y + top, right - left, bottom - top
 
 
 @dataclass(frozen=True, slots=True)

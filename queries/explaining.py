@@ -99,9 +99,10 @@ class Explainer:
         best = max(own, key=lambda o: o.confidence, default=None)
         chance = f"{best.confidence:.0%}" if best and best.confidence >= 0.005 else "under 1%"
         seen = f"{label} ({chance})" if best and best.asserted else f"possibly {label} ({chance})"
+        likeness = "looks like" if best and best.confidence >= 0.3 else "is a little like"
         usual = "usual" if value > 0 else "unusual"
         return {
-            "classifier": f"the whole picture {'looks' if best and best.confidence >= 0.3 else 'is a little'} like {name} ({chance})",
+            "classifier": f"the whole picture {likeness} {name} ({chance})",
             "person": f"one person looks like {name} ({chance})",
             "participant": f"one person looks like {label} ({chance}), who belongs in {name}",
             "catalogue": f"the {best.extractor.replace('_', ' ')} says “{best.detail}”"

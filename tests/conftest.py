@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.synthetic import fill
+from emile import Library
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.vocabulary import Vocabulary
@@ -47,3 +50,42 @@ def store(synthetic_folder, tmp_path):
     """A library of its own with 60 made-up works, `work-000000` and on."""
     with closing(Store(shutil.copytree(synthetic_folder, tmp_path / "library"))) as store:
         yield store
+
+
+@pytest.fixture(autouse=True)
+def _no_library_from_the_environment(monkeypatch):
+    for name in ("EMILE_LIBRARY", "EMILE_NEO4J_URI"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def drawings():
+    return sorted((ROOT / "examples" / "drawings").glob("*.png"))
+
+
+@pytest.fixture(scope="session")
+def read_folder(drawings, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("read")
+    with Library(folder) as library:
+        library.ingest(*drawings, pixels_only=True)
+    return folder
+
+
+@pytest.fixture
+def library(read_folder, tmp_path):
+    """A library of its own in which the real models have read the example drawings, from pixels alone."""
+    with Library(shutil.copytree(read_folder, tmp_path / "read")) as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def emile():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "emile", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

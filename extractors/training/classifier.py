@@ -18,11 +18,11 @@ from emile.ontology.vocabulary import Vocabulary
 COMPANION_SHARE = 0.15  # a figure on this share of the works gets a head of its own
 CERTAIN = 0.9  # a participant of this weight is in every picture of its scene
 # Chosen by cross-validation over artists. The spreads are standard deviations of the priors on the corrections.
-SCALES = {"scene": 85.0, "figure": 85.0, "person": 50.0}
-SPREADS = {"scene": 4.0, "figure": 2.5, "person": 2.5}
+SCALES = {"scene": 100.0, "figure": 100.0, "person": 50.0}
+SPREADS = {"scene": 2.3, "figure": 1.8, "person": 2.5}
 BIAS_SPREAD, LOGISTIC_SPREAD = 0.7, 12.0
-KINSHIP = 2.0  # how far concepts with like prompts share their corrections
-BALANCE = 0.3  # a class of n examples weighs n ** -BALANCE each
+KINSHIP = 4.0  # how far concepts with like prompts share their corrections
+BALANCE = 0.5  # a class of n examples weighs n ** -BALANCE each
 BYSTANDER = 0.15  # how hard each person is pulled toward having no name
 
 
@@ -137,7 +137,7 @@ def _fit_softmax(
 def _fit_people(
     choices: Choices, examples: Sequence[Example], companions: Sequence[str], vocabulary: Vocabulary
 ) -> tuple[np.ndarray, np.ndarray]:
-    """No label says which person is who: only that one of them is each listed figure, and none a figure known absent."""
+    """No label says who is who: only that one person is each listed figure, and none a figure known to be absent."""
     examples = [example for example in examples if len(example.people)]
     if not examples:
         return np.zeros((len(choices.names), choices.prompts.shape[1] + 1), np.float32), choices.prompts.mean(0)

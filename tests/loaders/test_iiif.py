@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from emile.loaders import sources
 from emile.loaders.image_service import image_url
-from emile.ontology.values import Box
 
 V2, V3 = ({"@context": f"http://iiif.io/api/image/{n}/context.json", "width": 4000, "height": 3000} for n in (2, 3))
 SIZES = [{"width": width, "height": width * 3 // 4} for width in (500, 2000, 1200)]
@@ -64,7 +63,7 @@ def test_a_manifest_is_fetched_at_a_listed_size_and_regions_go_back_to_the_canva
     assert work.fields == {"Medium": "Ink"}
     assert [downloader.fetch(picture).read_bytes() for _ in range(2)] == [jpeg, jpeg]
     assert server.requests == list(server.routes)
-    assert (picture.canvas, picture.canvas_region(Box(0.25, 0.5, 0.5, 1))) == ("urn:c", (1000, 1500, 1000, 1500))
+    assert (picture.canvas, picture.canvas_wh) == ("urn:c", (4000, 3000))
 
 
 def test_version_2_with_a_dead_service_and_a_picture_on_part_of_the_canvas(loaded, downloader, server, write, jpeg):
@@ -82,7 +81,7 @@ def test_version_2_with_a_dead_service_and_a_picture_on_part_of_the_canvas(loade
     )
     (picture,) = record.pictures
     assert (record.artwork.title, downloader.fetch(picture).read_bytes()) == ("Panel", jpeg)
-    assert picture.canvas_region(Box(0.5, 0.5, 1, 1)) == (300, 300, 200, 100)
+    assert picture.canvas_xywh == (100, 200, 400, 200)
 
 
 def test_a_book_has_a_work_on_each_canvas_and_an_object_is_one_work(loaded, write):
