@@ -199,7 +199,7 @@ def _update(path: Path, store: Store, knowledge: Knowledge, changes: Changes, sa
 
 def _set_rarities(graph: Ladybug, rarity: dict[str, float]) -> None:
     held = graph.run("MATCH (c:Concept) RETURN c.id, c.rarity").to_numpy().tolist()
-    if rows := [{"id": id_, "rarity": rarity.get(id_, 0.0)} for id_, old in held if old != rarity.get(id_, 0.0)]:
+    if rows := [{"id": id_, "rarity": rarity[id_]} for id_, old in held if old != rarity[id_]]:
         graph.run(
             "UNWIND $rows AS row WITH row.id AS id, row.rarity AS rarity "
             "MATCH (c:Concept {id: id}) SET c.rarity = rarity",

@@ -1,8 +1,6 @@
 """Reads the text of a Cypher query, to judge what it may do."""
 
 import re
-from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from emile.ontology.errors import QueryError
@@ -18,11 +16,11 @@ _TOKEN = re.compile(
     |(?P<stray>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_STARTS = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL"}
+STARTS = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL"}
 # None of these is reserved. One is a clause, and not somebody's variable or property, only when a name follows it.
 _CLAUSES = {"CREATE", "MERGE", "INSERT", "SET", "REMOVE", "DELETE", "DETACH", "LOAD", "USE", "SHOW", "TERMINATE"}
 _CLAUSES_OF_PATTERNS = {"CREATE", "MERGE", "INSERT", "FOREACH"}
-_AFTER_A_VALUE = _STARTS | {
+_AFTER_A_VALUE = STARTS | {
     "AND", "OR", "XOR", "AS", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "WHEN", "THEN", "ELSE", "END", "WHERE", "ORDER",
     "ASC", "ASCENDING", "DESC", "DESCENDING", "SKIP", "OFFSET", "LIMIT", "UNION", "HINT", "JOIN",
 }  # fmt: skip
@@ -33,14 +31,10 @@ _PROCEDURES = {
 }  # fmt: skip
 # Neo4j's own. Any other namespace is a plug-in's, whose functions may run queries or call out.
 _NAMESPACES = {"date", "datetime", "duration", "localdatetime", "localtime", "time", "point", "vector"}
-AGGREGATES = {
-    "avg", "collect", "count", "count_if", "count_star", "histogram", "max", "min", "percentilecont", "percentiledisc",
-    "sum",
-}  # fmt: skip
 _QUOTES = {"\\u0027": "\\'", "\\u0022": '\\"', "\\u005c": "\\\\"}
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     kind: str
     text: str
 
@@ -65,17 +59,17 @@ def checked(query: str) -> Checked:
 
     The engines disagree on where a comment or a string ends, so that text has no comments and no disguised quotes.
     """
-    everything = _tokens(query)
+    everything = tokenised(query)
     while everything and (everything[-1].kind == "space" or everything[-1].text == ";"):
         everything.pop()
     tokens = [token for token in everything if token.kind != "space"]
     if not tokens:
         raise QueryError("the query is empty")
-    tokens += [_Token("end", "")] * 2
+    tokens += [Token("end", "")] * 2
     first = tokens[tokens[0].word in {"EXPLAIN", "PROFILE"}]
     for place in range(len(tokens) - 2):
         _check(tokens, place)
-    if first.word not in _STARTS:
+    if first.word not in STARTS:
         raise QueryError(
             f"a query starts with MATCH, WITH, UNWIND or RETURN, not {first.text[:40]!r}; it may only read the graph"
         )
@@ -83,43 +77,11 @@ def checked(query: str) -> Checked:
     return Checked("".join(map(_plain, everything)), names)
 
 
-@lru_cache(maxsize=256)
-def aggregates_sorted_rows(query: str) -> bool:
-    """Whether an aggregate comes in a later clause than an ORDER BY. Ladybug's optimiser may then skip the sorting."""
-    tokens = [token for token in _tokens(query) if token.kind != "space"]
-    ordered = projected = False
-    for token, following in pairwise(tokens):
-        if projected and token.name.lower() in AGGREGATES and following.text == "(":
-            return True
-        ordered |= token.word == "ORDER"
-        projected |= ordered and token.word in {"WITH", "RETURN"}
-    return False
+def tokenised(query: str) -> list[Token]:
+    return [Token(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(query)]
 
 
-def union_parts(query: str) -> tuple[list[str], bool]:
-    """The queries that UNION joins, and whether repeated rows are to go (as they are without ALL).
-
-    Ladybug mixes up the columns of a union whose first part returns one expression twice, so run the parts singly.
-    """
-    words = [match for match in _TOKEN.finditer(query) if match.lastgroup != "space"]
-    parts, distinct, start, depth = [], set(), 0, 0
-    for before, word, after in zip(words, words[1:], words[2:], strict=False):
-        depth += (word[0] == "{") - (word[0] == "}")
-        follower = after[0].upper()
-        if word[0].upper() == "UNION" and not depth and before[0] not in ".$" and follower in {"ALL", *_STARTS}:
-            parts.append(query[start : word.start()])
-            start = (after if follower == "ALL" else word).end()
-            distinct.add(follower != "ALL")
-    if len(distinct) != 1 or words[0][0].upper() not in _STARTS:  # the engine explains, or refuses a mixture
-        return [query], False
-    return [*parts, query[start:]], distinct.pop()
-
-
-def _tokens(query: str) -> list[_Token]:
-    return [_Token(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(query)]
-
-
-def _plain(token: _Token) -> str:
+def _plain(token: Token) -> str:
     if token.kind == "space":
         return re.sub(r"[^\n]", " ", token.text)  # an error's line and column stay true
     if token.kind == "string":  # Neo4j decodes \u0027 before it looks for the end of the string
@@ -127,7 +89,7 @@ def _plain(token: _Token) -> str:
     return token.text
 
 
-def _check(tokens: list[_Token], place: int) -> None:
+def _check(tokens: list[Token], place: int) -> None:
     token, following, third = tokens[place : place + 3]
     before = tokens[place - 1]
     if token.kind == "unclosed":
@@ -155,7 +117,7 @@ def _check(tokens: list[_Token], place: int) -> None:
             raise QueryError(f"{name}() is refused: a query may only use the engine's own functions")
 
 
-def _dotted(tokens: list[_Token], place: int) -> tuple[str, _Token]:
+def _dotted(tokens: list[Token], place: int) -> tuple[str, Token]:
     """A name such as `db.schema.x`, and the token after it."""
     parts = [tokens[place].name]
     while tokens[place + 1].text == "." and tokens[place + 2].name:

@@ -1,6 +1,7 @@
 """The property graph: each node and edge table, and where its rows come from. Every Cypher engine loads these."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 from typing import Any, Literal
@@ -115,21 +116,25 @@ def owned_rows(store: Store, knowledge: Knowledge, table: Table, owners: Iterabl
     return rows
 
 
-def rarities(store: Store) -> dict[str, float]:
-    """For each concept that some work is asserted to show: the log of how many works there are to one that does."""
+def rarities(store: Store) -> defaultdict[str, float]:
+    """For any concept: the log of how many works there are to one that is asserted to show it.
+
+    One that no work shows is as rare as one that a single work shows. Index the result; `get` knows no such concept.
+    """
     works = store.value("SELECT count(*) FROM artwork")
     shown = store.rows("SELECT concept, count(*) FROM claim WHERE asserted GROUP BY concept")
-    return {concept: round(log((works + 1) / count), 2) for concept, count in shown}
+    rarest = round(log(works + 1), 2)
+    return defaultdict(lambda: rarest, {concept: round(log((works + 1) / count), 2) for concept, count in shown})
 
 
-def knowledge_rows(knowledge: Knowledge, rarity: dict[str, float]) -> dict[str, list[Row]]:
+def knowledge_rows(knowledge: Knowledge, rarity: Mapping[str, float]) -> dict[str, list[Row]]:
     """The rows of every table that the knowledge owns, by table name."""
     vocabulary = knowledge.vocabulary
     meanings = {f"{meaning.symbol}/{number}": meaning for number, meaning in enumerate(vocabulary.meanings)}
     rows: dict[str, list[Row]] = {
         "Concept": [
             (c.id, c.kind.value, c.label, c.description, c.iconclass or None, c.group or None, knowledge.prior(c.id),
-             rarity.get(c.id, 0.0))
+             rarity[c.id])
             for c in vocabulary.concepts.values()
         ],
         "Meaning": [(id_, meaning.text, meaning.context) for id_, meaning in meanings.items()],

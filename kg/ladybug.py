@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import ladybug
 
-from emile.kg.cypher_text import aggregates_sorted_rows
 from emile.kg.graph import Row, Table
 from emile.ontology.errors import QueryError
 
@@ -22,8 +21,9 @@ class Ladybug:
     """One database, in a file or in memory."""
 
     def __init__(self, path: Path | None = None, read_only: bool = False, memory_bytes: int = 1 << 30) -> None:
+        # With checksums, Ladybug spoils any record of its log that is over 4 KB, and then cannot open the database.
         self._database = ladybug.Database(
-            path, read_only=read_only, buffer_pool_size=memory_bytes, max_db_size=LARGEST_BYTES
+            path, read_only=read_only, buffer_pool_size=memory_bytes, max_db_size=LARGEST_BYTES, enable_checksums=False
         )
         self.connection = ladybug.Connection(self._database)
 
@@ -32,11 +32,8 @@ class Ladybug:
         self._database.close()
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> "pd.DataFrame":
-        if not aggregates_sorted_rows(query):
-            return _execute(self.connection, query, dict(parameters or {}))
-        with ladybug.Connection(self._database) as connection:
-            connection.execute("CALL enable_plan_optimizer=false")
-            return _execute(connection, query, dict(parameters or {}))
+        """For Emile's own queries. A user's goes through `sandbox.run_cypher`, which mends it first."""
+        return _execute(self.connection, query, dict(parameters or {}))
 
     def create(self, tables: Iterable[Table]) -> None:
         for table in tables:

@@ -86,7 +86,7 @@ class _Sync:
         removed = self._drop("Artwork", changes.removed_artworks), self._drop("Picture", changes.removed_pictures)
         for label in known.keys() & {table.name for table in writes.NODES}:
             self._drop(label, self._extra(label, [row[0] for row in known[label]]))
-        self._write(partial(_set_rarities, rarity=rarity))
+        self._write(partial(_set_rarities, rarity={id_: rarity[id_] for id_ in self.knowledge.vocabulary.concepts}))
         finish = f"MATCH {_STATE} WHERE s.run = $run SET s.since = s.change REMOVE s.run"
         server.transact(lambda transaction: transaction.run(finish, run=self.id))
         return Synced(artworks, pictures, *removed)
@@ -196,7 +196,7 @@ def _replace(transaction: "ManagedTransaction", rows: Rows) -> None:
 
 def _set_rarities(transaction: "ManagedTransaction", rarity: dict[str, float]) -> None:
     transaction.run(
-        "MATCH (c:Concept) WHERE c._emile IS NOT NULL WITH c, coalesce($rarity[c._emile], 0.0) AS rarity "
+        "MATCH (c:Concept) WHERE c._emile IS NOT NULL WITH c, $rarity[c._emile] AS rarity "
         "WHERE c.rarity <> rarity SET c.rarity = rarity",
         rarity=rarity,
     )

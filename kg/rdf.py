@@ -63,7 +63,7 @@ class Mapping:
 
     def rarity_quads(self) -> list[Quad]:
         rarity = rarities(self.store)
-        return [link(node, "rarity", rarity.get(id_, 0.0)) for id_, node in self.concepts.items()]
+        return [link(node, "rarity", rarity[id_]) for id_, node in self.concepts.items()]
 
     def extractor_quads(self) -> Iterator[Quad]:
         """Of the extractors named so far."""

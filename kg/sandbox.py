@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import psutil
 
 from emile.kg import cypher_text
+from emile.kg.ladybug_mends import mended
 from emile.ontology.errors import QueryError, UsageError
 
 if TYPE_CHECKING:
@@ -56,8 +57,7 @@ def run_cypher(
 ) -> "pd.DataFrame":
     """On a Ladybug file. A node or edge comes back as a dict of its properties and its `_label`."""
     request = _cypher_request(query, parameters or {})
-    texts, distinct = cypher_text.union_parts(request["query"])
-    parts = [(text, not cypher_text.aggregates_sorted_rows(text)) for text in texts]
+    parts, distinct = mended(request["query"])
     return _run({"engine": "ladybug", "path": str(path), "parts": parts, "distinct": distinct, **request}, limits)
 
 

@@ -17,7 +17,7 @@ from typing import Any
 Request = dict[str, Any]
 Answer = Iterator[list[Any]]  # the names of the columns, then the rows
 
-ADDRESS_BYTES = 1 << 38  # as LARGEST_BYTES in ladybug.py
+ADDRESS_BYTES = 1 << 38  # as LARGEST_BYTES in ladybug.py, which also says why checksums are off
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _NUMBERS: dict[str, Any] = {
     **{_XSD + name: float for name in ("double", "float", "decimal")},
@@ -65,26 +65,37 @@ def _ladybug(request: Request) -> Answer:
     import ladybug
 
     pool = request["memory_mb"] * 3 // 4 << 20  # the rest is for the rows
-    database = ladybug.Database(request["path"], read_only=True, buffer_pool_size=pool, max_db_size=ADDRESS_BYTES)
+    database = ladybug.Database(
+        request["path"], read_only=True, buffer_pool_size=pool, max_db_size=ADDRESS_BYTES, enable_checksums=False
+    )
     connection = ladybug.Connection(database)
     _forbid("RLIMIT_FSIZE", "RLIMIT_NOFILE")  # from here on, no file or socket can be opened
+
+    def execute(text: str) -> Any:
+        # Given a text, Ladybug would edit it to suit the parameters.
+        statement = ladybug.PreparedStatement(connection, text, request["parameters"])
+        return connection.execute(statement, request["parameters"])
+
     names: list[str] = []
     seen: set[str] = set()
-    for text, optimise in request["parts"]:
-        connection.execute(f"CALL enable_plan_optimizer={optimise}")
-        # Given a text, `execute` would edit it to suit the parameters.
-        statement = ladybug.PreparedStatement(connection, text, request["parameters"])
-        result: Any = connection.execute(statement, request["parameters"])
+    for text, acyclic, columns in request["parts"]:
+        lossy = acyclic != text and "INTERSECT[" in execute(f"EXPLAIN {text}").get_next()[0]
+        result = execute(acyclic if lossy else text)
         if not names:
-            yield (names := result.get_column_names())
+            yield (names := _in_order(result.get_column_names(), columns))
         elif len(names) != len(result.get_column_names()):
             raise ValueError("each part of a UNION must return the same columns")
-        for row in result:
+        for cells in result:
+            row = _in_order(cells, columns)
             if request["distinct"]:
                 if (key := repr(row)) in seen:
                     continue
                 seen.add(key)
             yield [_ladybug_value(cell) for cell in row]
+
+
+def _in_order(row: list[Any], last_columns: list[int]) -> list[Any]:
+    return row[: len(row) - len(last_columns)] + [row[place] for place in last_columns]
 
 
 def _ladybug_value(value: Any) -> Any:

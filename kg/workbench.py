@@ -1,5 +1,6 @@
 """A graph in memory that holds the knowledge and a few artworks, so that they can be scored without any index."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
@@ -16,7 +17,7 @@ _EVIDENCE = ("Concept", "Artwork", "Picture", "SUPPORTS", "HAS_PICTURE", "OBSERV
 def workbench(store: Store, knowledge: Knowledge, artworks: Sequence[str], claims: bool) -> Iterator[Ladybug]:
     """Without `claims`, that table starts empty, to be filled with the scenes once they are concluded."""
     pictures = store.column(f"SELECT DISTINCT picture FROM artwork_picture WHERE artwork {IN_LIST}", among(artworks))
-    known = knowledge_rows(knowledge, {})
+    known = knowledge_rows(knowledge, defaultdict(float))  # scoring reads no rarity
     tables = [TABLE[name] for name in (*_EVIDENCE, "CLAIMS")]
     with closing(Ladybug()) as graph:
         graph.create(tables)

@@ -31,9 +31,10 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, 'near' AS reason, c.id
 
 UNION ALL
 // What a target that the classifier proposes would usually show, and this work does not.
-MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(seen:Concept)
+// A fast ingest looks for no symbols, so nothing can be missed in its pictures.
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(seen:Concept)
 WITH a, collect(seen.id) AS observed,
-     collect(DISTINCT CASE WHEN o.channel = 'whole' AND seen.kind = $kind THEN seen.id END) AS proposed
+     collect(DISTINCT CASE WHEN o.channel = 'whole' AND seen.kind = $kind AND p.effort <> 'fast' THEN seen.id END) AS proposed
 UNWIND proposed AS target
 MATCH (c:Concept)-[s:SUPPORTS]->(t:Concept {id: target})
 WHERE s.absence <> 0 AND NOT c.id IN observed

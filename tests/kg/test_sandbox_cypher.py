@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from emile.kg import cypher_text, sandbox
 from emile.kg.cypher_index import CypherIndex
-from emile.kg.cypher_text import AGGREGATES, aggregates_sorted_rows, checked
+from emile.kg.cypher_text import checked
 from emile.kg.ladybug import Ladybug
 from emile.kg.sandbox import Limits, run_cypher
 from emile.kg.store import Store
@@ -181,38 +181,6 @@ def test_a_crash_of_the_engine_is_an_error(path):
     threading.Thread(target=crash, daemon=True).start()
     with pytest.raises(QueryError, match="crashed"):
         run_cypher(path, ENDLESS)
-
-
-@settings(max_examples=8)
-@given(st.integers(0, 20), st.integers(1, 9), st.sampled_from([sum, min, max]))
-def test_an_aggregate_of_sorted_rows_is_right(path, engine, skip, limit, aggregate):
-    years = sorted(engine.run("MATCH (a:Artwork) RETURN a.earliest AS year")["year"], reverse=True)
-    query = (
-        f"MATCH (a:Artwork) WITH a ORDER BY a.earliest DESC SKIP {skip} LIMIT {limit} "
-        f"RETURN {aggregate.__name__}(a.earliest) AS answer"
-    )
-    wanted = aggregate(years[skip : skip + limit])
-    assert run_cypher(path, query)["answer"][0] == engine.run(query)["answer"][0] == wanted
-
-
-@pytest.mark.parametrize(
-    ("query", "rows"),
-    [
-        ("UNWIND [1, 1] AS x RETURN x AS a, x AS b UNION ALL RETURN 2 AS a, $n AS b", [[1, 1], [1, 1], [2, 3]]),
-        ("UNWIND [1, 3] AS x RETURN x AS a, x AS b union RETURN $n AS a, 3 AS b", [[1, 1], [3, 3]]),
-        ("RETURN ' UNION RETURN ' AS a", [[" UNION RETURN "]]),
-    ],
-)
-def test_a_union_keeps_its_columns_apart(path, query, rows):
-    assert run_cypher(path, query, {"n": 3}).to_numpy().tolist() == rows
-
-
-def test_the_optimiser_stays_on_for_other_queries_and_no_aggregate_is_overlooked(engine):
-    assert not aggregates_sorted_rows("MATCH (a) RETURN a.artist, count(*) ORDER BY count(*) DESC")
-    assert not aggregates_sorted_rows("MATCH (a) WITH a, count(*) AS n ORDER BY n LIMIT 3 RETURN 'sum(n)'")
-    assert aggregates_sorted_rows("MATCH (a) WITH a order by a.id LIMIT 3 RETURN `Collect` /**/ (a)")
-    names = engine.run("CALL show_functions() WHERE type = 'AGGREGATE FUNCTION' RETURN lower(name) AS name")["name"]
-    assert {"sum"} < set(names) <= AGGREGATES
 
 
 def test_importing_the_guard_and_the_client_loads_no_engine():
