@@ -8,7 +8,7 @@ from scipy.special import expit, logsumexp, softmax
 
 from emile.extractors.weight_files import WeightFile, WeightFolders
 from emile.extractors.wording import embed_concepts, embed_plain
-from emile.ontology.values import NEGLIGIBLE, Channel, Kind, Observation, Reading
+from emile.ontology.values import Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
 KEPT = {Kind.FIGURE: 16, Kind.SCENE: 8}
@@ -105,7 +105,7 @@ class Classifier:
         log_odds = belonging(embedding, self._choices)
         if self._file:
             log_odds = self._file.arrays["inside"] @ np.append(embedding, [log_odds, 1])
-        return max(float(expit(log_odds)), NEGLIGIBLE)
+        return float(expit(log_odds))
 
     def _chances(self, head: str, embedding: np.ndarray) -> dict[str, float]:
         choices = self._choices[head]

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import torch
 from torch import Tensor, nn
-from torchvision.ops import batched_nms, box_convert
+from torchvision.ops import batched_nms, box_convert, box_iou
 
 from emile.extractors.hub import DEVICE
 from emile.extractors.sight import Sight
@@ -21,7 +21,8 @@ Detection = tuple[str, float, Box]  # the model's own class name, its confidence
 
 STRIDE_PX = 16
 CHANNELS = 128
-LEAST_CONFIDENCE = 0.15
+LEAST_CONFIDENCE = 0.1
+MOST_BOXES = 100
 SURE = 0.5
 SAME_THING_IOU = 0.55
 KEPT_PEOPLE, KEPT_SYMBOLS = 12, 8
@@ -54,8 +55,12 @@ class TokenYolo(nn.Module):
         boxes = box_convert(cells[:, :4], "cxcywh", "xyxy") / (len(cells) ** 0.5 * STRIDE_PX)
         cell, label = torch.nonzero(cells[:, 4:] >= LEAST_CONFIDENCE, as_tuple=True)
         scores = cells[cell, 4 + label]
-        kept = batched_nms(boxes[cell], scores, label, SAME_THING_IOU).tolist()
-        return [(names[label[k]], float(scores[k]), Box.clipped(*boxes[cell[k]].tolist())) for k in kept]
+        boxes = boxes[cell]
+        kept = batched_nms(boxes, scores, label, SAME_THING_IOU)[:MOST_BOXES]
+        # The boxes that each one suppressed vote on its edges.
+        votes = (box_iou(boxes[kept], boxes) >= SAME_THING_IOU) * (label[kept, None] == label) * scores
+        voted = (votes @ boxes / votes.sum(1, keepdim=True).clamp_min(1e-9)).tolist()
+        return [(names[label[k]], float(scores[k]), Box.clipped(*xyxy)) for k, xyxy in zip(kept, voted, strict=True)]
 
 
 class Detector:

@@ -13,7 +13,7 @@ from emile.ontology.values import Channel, Kind, Observation
 from emile.ontology.vocabulary import Vocabulary
 
 KEPT = 24  # symbols a picture
-LEAST_CONFIDENCE = 0.05  # below this a region is only background
+LEAST_CONFIDENCE = 0.03
 SCALE = 30  # brings differences of cosines to about the size of log-odds
 
 

@@ -42,14 +42,6 @@ def spot_at(x: float, y: float, grid: int) -> int:
     return row * (grid - 1) + column
 
 
-def spots_in(box: Box, grid: int) -> np.ndarray:
-    """Whether each spot lies in the box. The one nearest its centre always does."""
-    steps = np.arange(1, grid) / grid
-    inside = np.outer((box.y0 <= steps) & (steps <= box.y1), (box.x0 <= steps) & (steps <= box.x1)).ravel()
-    inside[spot_at(*box.centre, grid)] = True
-    return inside
-
-
 def box_around(values: np.ndarray, spot: int, grid: int) -> Box:
     """The box of the connected high ground around a spot of a map."""
     stretch, side = _stretch(grid), grid * _FINE

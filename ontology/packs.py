@@ -34,10 +34,11 @@ ASSOCIATION_COLUMNS = {"source", "target", "similarity", "passages", "quote"}
 
 @dataclass
 class Pack:
-    """What one folder says. Each edge and meaning keeps its place, for messages."""
+    """What one folder says. Each concept, edge and meaning keeps its place, for messages."""
 
     settings: dict[str, Any] = field(default_factory=dict)
     concepts: dict[str, Concept] = field(default_factory=dict)
+    places: dict[str, str] = field(default_factory=dict)
     edges: list[tuple[Edge, str]] = field(default_factory=list)
     meanings: list[tuple[Meaning, str]] = field(default_factory=list)
 
@@ -88,6 +89,7 @@ def _read_concepts(path: Path, kind: Kind, namespace: str, pack: Pack) -> None:
         pack.concepts[id_] = Concept(
             id_, kind, row["label"], namespace + id_, row["description"], row["iconclass"], row["group"].lower(), names
         )
+        pack.places[id_] = place
         for column, relation in EDGE_COLUMNS.items():
             for item in _items(row[column]):
                 target, _, written = item.partition("=")

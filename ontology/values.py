@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from math import log
+from math import log1p
 from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
 if TYPE_CHECKING:
     import numpy as np
 
-NEGLIGIBLE = 1e-4  # a whole-picture confidence that is no evidence at all
+EVEN_ODDS = 3e-3  # of a figure or scene that the classifier has no view on
+SUREST = 0.9999
 
 
 class Kind(StrEnum):
@@ -178,8 +179,8 @@ class Observation:
     def strength(self) -> float:
         """What scoring multiplies by an edge's weight. It is 0 for what was not observed."""
         if self.channel == Channel.WHOLE:  # in log-odds, like the sum that it enters
-            confidence = min(max(self.confidence, NEGLIGIBLE), 1 - NEGLIGIBLE)
-            return round(log(confidence / (1 - confidence) / NEGLIGIBLE), 4)
+            confidence = min(self.confidence, SUREST)
+            return round(log1p(confidence / (1 - confidence) / EVEN_ODDS), 6)
         if self.channel == Channel.CATALOGUE:  # a name that two saints share must not prove both
             return round(self.confidence**2, 4)
         return self.confidence

@@ -40,7 +40,10 @@ class Vocabulary:
             prompts = self.settings.get("prompts", {}) | pack.settings.get("prompts", {})
             self.settings |= pack.settings | {"prompts": prompts}
             for id_, concept in pack.concepts.items():
-                self.concepts[id_] = replace(concept, iri=self.concepts[id_].iri) if id_ in self.concepts else concept
+                earlier = self.concepts.get(id_, concept)
+                if earlier.kind != concept.kind:
+                    raise InputError(pack.places[id_], f"the id {id_} is already a {earlier.kind}")
+                self.concepts[id_] = replace(concept, iri=earlier.iri)
             corpora = {edge.corpus for edge, _ in pack.edges}
             edges = [
                 (edge, place)

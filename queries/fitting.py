@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
 from emile.extractors.training.classifier import Labels, companions_of, presence
 from emile.extractors.training.fitting import FOLDS, folds, minimise, threshold_for
@@ -19,11 +19,15 @@ from emile.ontology.values import Kind
 from emile.ontology.vocabulary import Vocabulary
 from emile.queries.scoring import terms
 
-# Standard deviations of the priors. A gain starts at 1, which leaves the vocabulary's weight as it is.
-GAIN_SPREAD, PRIOR_SPREAD, EDGE_SPREAD = 2.0, 0.5, 0.35
-PRECISION = {Kind.SCENE: 0.92, Kind.FIGURE: 0.92}  # of asserted claims, on held-out artists
+# Standard deviations of the priors. A gain's is on its log: it starts at 1, which leaves the vocabulary's weight as it is.
+GAIN_SPREAD, PRIOR_SPREAD, EDGE_SPREAD = 0.35, 0.2, 0.25
+# Titles blur some scenes (a Nativity with shepherds) and omit others, and here each of those counts as an error.
+PRECISION = {Kind.SCENE: 0.84, Kind.FIGURE: 0.9}  # on held-out artists
 OWN_OFFSET = {"attribute", "dress", "looks", "cue", "pose", "layout", "participant", "scene", "person"}
 LEAST_OFFSET = 0.02
+FEWEST_WORKS = 5  # that a concept needs for offsets of its own; with fewer they only learn that it is rare
+UNLISTED = 0.05  # the weight of a guess at whether a scene shows a figure whom its title does not name
+UNCENTRED = ["classifier", "catalogue", "scene", "person", "near", "missing"]  # the reasons that are 0 for most works
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,11 @@ class _Model:
         self._groups = [label.group for label in labels.values()]
         self._truth = torch.tensor(_truths(kind, list(labels.values()), self._targets, vocabulary))
         self._judged = ~self._targets.isin(companions_of(list(labels.values())))
+        # Works of saints alone, and secular ones, are the only ones whose labels are complete.
+        self._complete = torch.tensor([not one.scene for one in labels.values()]) & ~self._truth.isnan().any(1)
+        listed = torch.tensor(np.array([self._targets.isin(one.figures) for one in labels.values()]))
+        doubtful = ~self._complete[:, None] & torch.tensor(self._judged) & ~listed
+        self._trust = torch.where(doubtful & (kind == Kind.FIGURE), UNLISTED, 1.0) * ~self._truth.isnan()
         self._shape = len(self._artworks), len(self._targets)
         cell = self._artworks.get_indexer(found["artwork"]) * len(self._targets) + self._targets.get_indexer(
             found["target"]
@@ -75,7 +84,10 @@ class _Model:
         self._sums.index_put_(
             (torch.tensor(cell), torch.tensor(reason)), torch.tensor(found["value"].to_numpy("f4")), accumulate=True
         )
-        own = found["reason"].isin(OWN_OFFSET).to_numpy()
+        # A figure with many common attributes must not gain on every picture, so what is usual goes into its prior.
+        self._usual = self._sums.view(*self._shape, -1).mean(0) * torch.tensor(~self._reasons.isin(UNCENTRED))
+        self._trained = (self._truth * self._trust).nansum(0) >= FEWEST_WORKS
+        own = (found["reason"].isin(OWN_OFFSET) & found["target"].isin(self._targets[self._trained.numpy()])).to_numpy()
         names = (found["target"] + " " + found["reason"] + " " + found["cue"])[own]
         edge, self._edges = pd.factorize(names, sort=True)
         plain = {f"{link.target} {link.reason} {link.cue}": round(link.weight, 4) for link in links(vocabulary)}
@@ -87,7 +99,7 @@ class _Model:
         """The pictures' weights are fitted without the catalogue, and its one gain afterwards."""
         shapes = (len(self._reasons),), (), (len(self._targets),), (len(self._edges),)
         gains, *rest = minimise(
-            lambda *learned: self._loss(self._log_odds(self._blind(learned[0]), *learned[1:]), rows), *shapes, steps=80
+            lambda *learned: self._loss(self._log_odds(self._blind(learned[0]), *learned[1:]), rows), *shapes, steps=50
         )
         gains = self._blind(gains)
         if catalogue and self._words.any():
@@ -108,16 +120,16 @@ class _Model:
 
     def threshold(self, chances: np.ndarray) -> float:
         """The companions are left out: they are so often right that they would hide the errors among the rest."""
-        truth = self._truth.numpy()[:, self._judged]
-        known = ~np.isnan(truth)
-        return threshold_for(chances[:, self._judged][known], truth[known], PRECISION[self._kind])
+        rows = self._complete if self._kind == Kind.FIGURE else self._trust[:, 0] > 0
+        cells = np.outer(rows, self._judged)
+        return threshold_for(chances[cells], self._truth.numpy()[cells], PRECISION[self._kind])
 
     def named(self, learned: Sequence[Tensor]) -> tuple[dict[str, float], dict[str, float]]:
         gains, prior, priors, edges = learned
         named = dict(zip([*self._reasons, "prior"], [*gains.tolist(), self._prior(prior).item()], strict=True))
         offsets = zip(
             [*(self._targets + " prior"), *self._edges],
-            [*(PRIOR_SPREAD * priors).tolist(), *(EDGE_SPREAD * edges).tolist()],
+            [*self._own_priors(gains, priors).tolist(), *(EDGE_SPREAD * edges).tolist()],
             strict=True,
         )
         return (
@@ -127,21 +139,27 @@ class _Model:
 
     def _blind(self, learned: Tensor) -> Tensor:
         """Gains without the catalogue's. None is negative, which would turn the vocabulary's sense round."""
-        return torch.nn.functional.softplus(GAIN_SPREAD * learned + 1, beta=4) * ~self._words
+        return (GAIN_SPREAD * learned).exp() * ~self._words
 
     def _prior(self, learned: Tensor) -> Tensor:
-        return 5 * learned - 9
+        return 5 * learned - 7
+
+    def _own_priors(self, gains: Tensor, learned: Tensor) -> Tensor:
+        return PRIOR_SPREAD * learned * self._trained - self._usual @ gains
 
     def _log_odds(self, gains: Tensor, prior: Tensor, priors: Tensor, edges: Tensor) -> Tensor:
         total = (self._sums @ gains).index_add(0, self._cell, EDGE_SPREAD * self._strength * edges[self._edge])
-        return total.view(self._shape) + self._prior(prior) + PRIOR_SPREAD * priors
+        return total.view(self._shape) + self._prior(prior) + self._own_priors(gains, priors)
 
     def _loss(self, log_odds: Tensor, rows: np.ndarray) -> Tensor:
-        known = ~self._truth.isnan() & torch.tensor(rows)[:, None]
-        truth = self._truth.nan_to_num()
-        if self._kind == Kind.FIGURE:
-            return binary_cross_entropy_with_logits(log_odds, truth, known.float(), reduction="sum")
-        return (pad(log_odds, (0, 1)).logsumexp(1) - (log_odds * truth).sum(1)) @ known[:, 0].float()
+        trust, truth = self._trust * torch.tensor(rows)[:, None], self._truth.nan_to_num()
+        if self._kind == Kind.SCENE:
+            return (pad(log_odds, (0, 1)).logsumexp(1) - (log_odds * truth).sum(1)) @ trust[:, 0]
+        # Most of the first loss is about figures that are absent; the second keeps the order of the runners-up right.
+        saints = self._complete & torch.tensor(rows) & truth.any(1)
+        wanted = truth[saints][:, self._judged]
+        order = cross_entropy(log_odds[saints][:, self._judged], wanted / wanted.sum(1, keepdim=True), reduction="sum")
+        return binary_cross_entropy_with_logits(log_odds, truth, trust, reduction="sum") + order
 
 
 def _truths(kind: Kind, labels: Sequence[Labels], targets: pd.Index, vocabulary: Vocabulary) -> np.ndarray:

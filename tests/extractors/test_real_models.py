@@ -1,0 +1,163 @@
+"""The real encoder, detector, MediaPipe and DETR."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+
+from emile.extractors.classifier import Classifier
+from emile.extractors.detector import concept_for, file_detector
+from emile.extractors import detr
+from emile.extractors.hub import model_folder
+from emile.extractors.looking import Looker
+from emile.extractors.prompts import SHIPPED_PROMPTS, _run_text_tower, embed_texts, prompt_key
+from emile.extractors.regions import KEPT
+from emile.extractors.versions import pose_is_installed
+from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
+from emile.extractors.wording import all_prompts
+from emile.extractors.yolo import ultralytics
+from emile.loaders.pictures import decode
+from emile.ontology.errors import InputError
+from emile.ontology.values import Channel, Effort, Kind, Picture
+
+
+@pytest.fixture(scope="module")
+def looker(vocabulary):
+    return Looker(vocabulary, WeightFolders(), Effort.STANDARD)
+
+
+def see(looker, image):
+    return looker.see(image, looker.encoder.encode([image])[0])
+
+
+@pytest.fixture(scope="module")
+def crucifixion(looker, drawings):
+    return see(looker, decode(drawings[0]).image)
+
+
+def test_every_built_in_prompt_ships_and_is_what_the_text_tower_gives(vocabulary):
+    prompts = all_prompts(vocabulary)
+    assert set(map(prompt_key, prompts)) == set(WeightFile.read(SHIPPED_PROMPTS).notes["keys"])
+    assert embed_texts(prompts[:2], DEFAULT_ENCODER) == pytest.approx(
+        _run_text_tower(prompts[:2], DEFAULT_ENCODER), abs=1e-3
+    )
+
+
+def test_the_opened_up_pooling_is_the_models_own(looker, crucifixion):
+    encoder = looker.encoder
+    own = torch.nn.functional.normalize(encoder.model(encoder.pixels([crucifixion.image])).pooler_output)[0]
+    everywhere = encoder.pool(crucifixion.encoding.tokens, torch.ones(1, encoder.grid**2).to(own))[0]
+    assert float(own @ crucifixion.encoding.embedding) == pytest.approx(1, abs=1e-3)
+    assert float(own @ everywhere) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_drawn_crucifixion_gives_its_scene_its_people_and_its_cross(crucifixion, vocabulary):
+    scenes = [o for o in crucifixion.observations if vocabulary[o.concept].kind == Kind.SCENE]
+    assert max(scenes, key=lambda o: o.confidence).concept == "crucifixion"
+    assert sum(person.asserted for person in crucifixion.people) >= 2
+    cross = max((o for o in crucifixion.observations if o.concept in {"cross", "crucifix"}), key=lambda o: o.confidence)
+    assert cross.box.x0 < 0.5 < cross.box.x1
+    assert crucifixion.heat["crucifixion"].shape == (14, 14)
+    assert crucifixion.heat["crucifixion"].max() == pytest.approx(1)
+    assert sum(vocabulary[o.concept].kind == Kind.SYMBOL for o in crucifixion.observations) <= KEPT
+
+
+def test_a_box_moves_with_its_symbol(looker, crucifixion):
+    wide = Image.new("RGB", (2 * crucifixion.image.width, crucifixion.image.height), "grey")
+    for left in (0, crucifixion.image.width):
+        canvas = wide.copy()
+        canvas.paste(crucifixion.image, (left, 0))
+        found = [o for o in see(looker, canvas).observations if o.concept in {"cross", "crucifix"}]
+        assert (max(found, key=lambda o: o.confidence).box.centre[0] > 0.5) == bool(left)
+
+
+@pytest.mark.parametrize(("colour", "size"), [("white", (300, 400)), ("black", (1, 1)), ("red", (1024, 2))])
+def test_nothing_is_asserted_of_a_blank_picture(looker, colour, size):
+    found = see(looker, Image.new("RGB", size, colour)).observations
+    assert not [o for o in found if o.asserted or o.extractor == "pose"]
+    assert max(o.confidence for o in found if o.channel == Channel.WHOLE) < 0.3
+
+
+def test_stored_embeddings_give_the_same_classification(crucifixion, vocabulary):
+    reading = crucifixion.reading(Picture("", 1, 1, DEFAULT_ENCODER, Effort.STANDARD, ""))
+    assert set(Classifier(vocabulary, WeightFolders()).again(reading).observations) == set(reading.observations)
+
+
+def test_an_encoder_with_no_head_works_from_prompts(crucifixion, vocabulary, monkeypatch):
+    monkeypatch.setattr(WeightFolders, "find", lambda *_: None)
+    found = Classifier(vocabulary, WeightFolders()).classify(crucifixion.embedding, [], np.zeros((0, 768)))
+    scenes = [o for o in found if vocabulary[o.concept].kind == Kind.SCENE]
+    assert (scenes[0].concept, scenes[0].model) == ("crucifixion", f"{DEFAULT_ENCODER}+prompts")
+
+
+@pytest.mark.skipif(not pose_is_installed(), reason="the pose extra is not installed")
+def test_real_crucifixions_have_both_arms_extended_with_landmarks(looker, shared):
+    rows = pd.read_csv(shared / "paintings" / "val.csv").query("scene == 'crucifixion'")["file"][:8]
+    found = [o for file in rows for o in see(looker, decode(shared / "paintings" / file).image).observations]
+    spread = [o for o in found if o.concept == "both_arms_extended"]
+    assert spread
+    assert all(np.shape(json.loads(o.detail)) == (33, 3) and o.person is not None for o in spread)
+    assert any(o.extractor == "cam" for o in found)
+
+
+def test_thorough_adds_detr_and_a_closer_look(vocabulary, crucifixion):
+    found = see(Looker(vocabulary, WeightFolders(), Effort.THOROUGH), crucifixion.image)
+    assert {person.extractor for person in found.people} == {"detr"}
+    assert any(o.extractor == "closer" for o in found.observations)
+
+
+@pytest.mark.parametrize(
+    ("name", "concept"),
+    [("Person", "person"), ("teddy bear", None), ("car", None), ("crown_of_thorns", "crown_of_thorns")],
+)
+def test_class_names_are_matched_to_the_vocabulary(vocabulary, name, concept):
+    assert concept_for(name, vocabulary) == concept
+
+
+def test_any_ultralytics_model_can_be_the_detector(tmp_path, vocabulary, crucifixion):
+    from ultralytics.nn.tasks import DetectionModel
+
+    model = DetectionModel("yolo11n.yaml", nc=2, verbose=False)
+    model.names = {0: "Lamb", 1: "toaster"}
+    for branch in model.model[-1].cv3:  # untrained, it sees whatever its biases favour
+        branch[-1].bias.data[:] = torch.tensor([2.0, 1.0])
+    torch.save({"model": model, "train_args": {"imgsz": 96}}, tmp_path / "own.pt")
+    found = file_detector(tmp_path / "own.pt", DEFAULT_ENCODER, vocabulary).observe(crucifixion)
+    assert {(o.concept, o.model[:7], o.asserted) for o in found} == {("lamb", "own.pt+", False)}
+    assert ultralytics.YOLO(tmp_path / "own.pt").names[1] == "toaster"
+
+
+@pytest.mark.parametrize("name", ["broken.pt", "broken.safetensors"])
+def test_a_broken_detector_is_named(tmp_path, vocabulary, name):
+    (tmp_path / name).write_text("not a model")
+    with pytest.raises(InputError, match=name):
+        file_detector(tmp_path / name, DEFAULT_ENCODER, vocabulary)
+
+
+def test_the_shipped_detector_is_small():
+    assert (SHIPPED / "detector.safetensors").stat().st_size < 15e6
+
+
+def test_an_ingest_opens_no_connection_and_leaves_the_home_folder_alone(tmp_path, drawings, read_folder):
+    script = f"""
+import os, sys
+def forbid(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        print(event, arguments[1:], flush=True)
+        os._exit(3)
+sys.addaudithook(forbid)
+os.environ["XDG_CONFIG_HOME"] = {str(tmp_path / "config")!r}
+from emile import Library
+Library({str(tmp_path / "library")!r}).ingest({str(drawings[0])!r}, effort="thorough")
+from ultralytics.utils import AUTOINSTALL, ONLINE
+assert not (AUTOINSTALL or ONLINE) and "YOLO_OFFLINE" not in os.environ
+"""
+    model_folder(detr.NAME)  # the one download, if it is still due
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert not (tmp_path / "config" / "Ultralytics").exists()
