@@ -26,7 +26,7 @@ def status(store: Store) -> pd.DataFrame:
             rows.append((f"artworks with a {kind}", count, f"{count / max(works, 1):.0%}"))
         rows += store.rows("SELECT 'pictures', count(*), effort || ', ' || encoder FROM picture GROUP BY 3")
         rows += store.rows("SELECT 'decisions', count(*), '' FROM standing_decision")
-        rows += store.rows("SELECT 'skipped', 1, source || ': ' || cause FROM skipped ORDER BY source")
+        rows += store.rows("SELECT 'skipped', 1, source || ': ' || cause FROM skipped ORDER BY source, cause")
     return pd.DataFrame(rows, columns=["what", "count", "detail"])
 
 
@@ -72,6 +72,7 @@ def duplicates(store: Store, encoder: str, least: float) -> pd.DataFrame:
     pairs = []
     for start in range(0, len(ids), _ROWS_AT_ONCE):
         cosines = vectors[start : start + _ROWS_AT_ONCE] @ vectors[start:].T
+        np.fill_diagonal(cosines, 1)  # stored in half precision, a vector is not quite of unit length
         pairs += [
             (ids[start + a], ids[start + b], min(round(float(cosines[a, b]), 3), 1.0))
             for a, b in np.argwhere(cosines >= least)

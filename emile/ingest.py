@@ -1,9 +1,9 @@
 """The pipeline: sources, to pictures, to observations, to claims, a transaction at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from emile.extractors.versions import extractors_version, pose_is_installed
@@ -14,16 +14,16 @@ from emile.kg.store import among
 from emile.loaders.fetch import Downloader
 from emile.loaders.pictures import picture_id
 from emile.loaders.records import PictureRef, Record
-from emile.loaders.sources import load
+from emile.loaders.sources import Items, load_each
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.values import Effort, Reading
 from emile.progress import Progress
 from emile.reading import Reader, Settings, Task
-from emile.rescoring import Rescorer
+from emile.rescoring import BATCH, Rescorer
 from emile.shelf import Shelf
 
 COUNTED_AHEAD = 20_000  # records; a longer source gets a count without a total
-RECORDS_A_TRANSACTION = 2000
+RECORDS_A_TRANSACTION = 8000
 FETCHED_AHEAD = 64  # records
 FETCHERS = 4
 
@@ -58,97 +58,116 @@ class _File:
     picture: str
 
 
-_Item = tuple[Record, list[_File]]
+_Found = tuple[str, Record | InputError]  # with the source that the user gave
+_Item = tuple[str, Record, list[_File]]
 
 
 def ingest(shelf: Shelf, sources: Sequence[str], options: Options, progress: Progress) -> Report:
+    """Whatever can be wrong with the call is found before a library is made."""
     if not sources:
         raise UsageError("name at least one file, folder or address to ingest")
+    folders, vocabulary = shelf.weight_folders(options.encoder), shelf.knowledge.vocabulary
     downloader = Downloader(shelf.folder.resolve() / "pictures", options.allow_private)
-    records = load(sources, downloader, options.columns, options.collection)
-    return _Run(shelf, options, downloader, progress).run(records)
+    streams = load_each(sources, downloader, options.columns, options.collection)
+    detector = options.detector and options.detector.absolute()
+    version = extractors_version(vocabulary, folders, options.effort, detector)
+    settings = Settings(vocabulary, folders, options.effort, detector, version)
+    if options.scheduler:
+        from emile.cluster import ClusterReader
+
+        reader: Reader = ClusterReader(settings, options.scheduler, progress)
+    else:
+        reader = Reader(settings)
+    with reader:
+        if (options.encoder or detector) and not shelf.exists:
+            reader.prepare()
+        return _Run(shelf, reader, downloader, options.pixels_only, progress).run(streams)
 
 
 class _Run:
-    def __init__(self, shelf: Shelf, options: Options, downloader: Downloader, progress: Progress) -> None:
-        folders = shelf.weight_folders(options.encoder)
-        version = extractors_version(shelf.knowledge.vocabulary, folders, options.effort, options.detector)
+    def __init__(
+        self, shelf: Shelf, reader: Reader, downloader: Downloader, pixels_only: bool, progress: Progress
+    ) -> None:
         self._store, self._knowledge = shelf.created(), shelf.knowledge
-        self._settings = Settings(self._knowledge.vocabulary, folders, options.effort, options.detector, version)
-        self._reader = Reader(self._settings, options.scheduler)
-        self._filer, self._rescorer = Filer(self._store, options.pixels_only), Rescorer(shelf, self._knowledge)
+        self._reader, self._settings = reader, reader.settings
+        self._filer, self._rescorer = Filer(self._store, pixels_only), Rescorer(shelf, self._knowledge)
         self._downloader, self._progress, self._report = downloader, progress, Report()
         self._described: set[str] = set()
         self._changed: set[str] = set()
-        self._unsaved: list[InputError] = []
+        self._skipped: set[tuple[str, str]] = set()
+        self._unsaved: list[tuple[str, str, str]] = []
 
-    def run(self, records: Iterator[Record | InputError]) -> Report:
+    def run(self, streams: Mapping[str, Items]) -> Report:
+        records = ((given, record) for given, stream in streams.items() for record in stream)
         ahead = list(islice(records, COUNTED_AHEAD))
-        total = len(ahead) if len(ahead) < COUNTED_AHEAD else None
-        done = 0
-        with ThreadPoolExecutor(FETCHERS) as pool, self._reader:
-            for items, tasks in self._batches(self._fetched(chain(ahead, records), pool)):
+        total, done = len(ahead) if len(ahead) < COUNTED_AHEAD else None, 0
+        with ThreadPool(FETCHERS) as pool:  # unlike an executor, it does not hold up Ctrl-C for a slow download
+            for items, tasks, last in self._batches(self._fetched(chain(ahead, records), pool)):
                 self._progress.advance("Reading", done, total)
                 readings: dict[str, Reading | InputError] = {}
                 for task, reading in zip(tasks, self._read(tasks), strict=True):
-                    readings[task.picture] = reading
                     self._progress.advance("Reading", done + len(items) * len(readings) // len(tasks), total)
-                self._commit(items, readings)
+                    readings[task.picture] = reading
+                with self._store.writing():
+                    self._file(items, readings, last)
+                    self._save_skipped(items, list(streams) if last else [])
                 done += len(items)
         self._progress.advance("Reading", done, done)
+        if conflicts := self._filer.conflicts:
+            self._progress.note(
+                f"Rows that repeat an id under another title: {len(conflicts):,}, the first at {conflicts[0]}. "
+                "Rows of one id are one work, and the first title stands."
+            )
         self._rescorer.catch_up(self._progress)
         self._report.artworks, self._report.changed = len(self._described), len(self._changed)
         return self._report
 
-    def _read(self, tasks: Sequence[Task]) -> Iterable[Reading | InputError]:
-        if (
-            tasks
-            and not self._report.pictures_read
-            and self._settings.effort != Effort.FAST
-            and not pose_is_installed()
-        ):
-            self._progress.note("Pose is off, because the `pose` extra is not installed.")
-        return self._reader.read(tasks) if tasks else ()
+    def _read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
+        if tasks:
+            if not (self._report.pictures_read or self._settings.effort == Effort.FAST or pose_is_installed()):
+                self._progress.note("Pose is off, because the `pose` extra is not installed.")
+            yield from self._reader.read(tasks)
 
-    def _fetched(self, records: Iterator[Record | InputError], pool: ThreadPoolExecutor) -> Iterator[_Item]:
-        """Each record with those of its pictures that are at hand. Only a new or altered file is hashed."""
+    def _fetched(self, records: Iterator[_Found], pool: ThreadPool) -> Iterator[_Item]:
+        """Each record with those of its pictures that are at hand."""
         while chunk := list(islice(records, FETCHED_AHEAD)):
-            refs = {ref for record in chunk if isinstance(record, Record) for ref in record.pictures}
-            paths = {ref: pool.submit(self._downloader.fetch, ref) for ref in refs}
-            for record in chunk:
+            refs = dict.fromkeys(ref for _, record in chunk if isinstance(record, Record) for ref in record.pictures)
+            paths = {ref: pool.apply_async(self._downloader.fetch, [ref]) for ref in refs}
+            for given, record in chunk:
                 if isinstance(record, InputError):
-                    self._skip(record)
+                    self._skip(record, given)
                     continue
                 files = []
                 for ref in record.pictures:
                     try:
-                        files.append(self._identified(ref, paths[ref].result()))
+                        files.append(self._identified(ref, paths[ref].get()))
                     except InputError as error:
-                        self._skip(error)
-                yield record, files
+                        self._skip(error, given)
+                yield given, record, files
 
     def _identified(self, ref: PictureRef, path: Path) -> _File:
+        """Only a new or altered file is hashed."""
+        if _text(names := f"{ref.location}{path}") != names:
+            raise InputError(_text(ref.location), "its name is not UTF-8; rename it")
         try:
-            f"{ref.location}{path}".encode()
             stamp = file_stamp(path)
-        except UnicodeEncodeError:
-            raise InputError(
-                ref.location.encode(errors="replace").decode(), "its name is not valid text; rename it"
-            ) from None
         except OSError as error:
             raise InputError(ref.location, error.strerror or str(error)) from error
         return _File(ref, path, stamp, picture_at(self._store, ref.location, stamp) or picture_id(path))
 
-    def _batches(self, items: Iterator[_Item]) -> Iterator[tuple[list[_Item], list[Task]]]:
+    def _batches(self, items: Iterator[_Item]) -> Iterator[tuple[list[_Item], list[Task], bool]]:
+        """The records of each transaction, the pictures to read for it, and whether it is the last."""
         batch: list[_Item] = []
         tasks: dict[str, Task] = {}
+        files = 0
         for item in items:
             batch.append(item)
-            tasks |= {f.picture: Task(f.picture, f.path) for f in item[1] if self._needs_reading(f.picture)}
-            if len(batch) >= RECORDS_A_TRANSACTION or len(tasks) >= self._reader.pictures_a_transaction:
-                yield batch, list(tasks.values())
-                batch, tasks = [], {}
-        yield batch, list(tasks.values())
+            files += len(item[2])
+            tasks |= {f.picture: Task(f.picture, f.path) for f in item[2] if self._needs_reading(f.picture)}
+            if len(batch) >= RECORDS_A_TRANSACTION or files >= BATCH or len(tasks) >= self._reader.at_once:
+                yield batch, list(tasks.values()), False
+                batch, tasks, files = [], {}, 0
+        yield batch, list(tasks.values()), True
 
     def _needs_reading(self, picture: str) -> bool:
         """A picture that had more effort keeps what that found."""
@@ -157,49 +176,60 @@ class _Run:
             return True
         return known.effort == wanted.effort and known.extractors != wanted.version
 
-    def _commit(self, items: Sequence[_Item], readings: Mapping[str, Reading | InputError]) -> None:
+    def _file(self, items: Sequence[_Item], readings: Mapping[str, Reading | InputError], last: bool) -> None:
         store = self._store
-        with store.writing():
-            for reading in readings.values():
-                if isinstance(reading, Reading):
-                    put_reading(store, reading, self._knowledge.version)
-                    self._report.pictures_read += 1
-            if self._report.pictures_read and store.meta("encoder") != self._settings.folders.encoder:
-                store.insert("meta", [("encoder", self._settings.folders.encoder)], "REPLACE")
-            ids = [id_ for record, files in items for id_ in self._filer.file(record, self._views(files, readings))]
-            drop_unused(store, readings)
-            changed = store.column("SELECT id FROM artwork WHERE knowledge = ''")
+        for reading in readings.values():
+            if isinstance(reading, Reading):
+                put_reading(store, reading, self._knowledge.version)
+                self._report.pictures_read += 1
+        if self._report.pictures_read and store.meta("encoder") != self._settings.folders.encoder:
+            store.insert("meta", [("encoder", self._settings.folders.encoder)], "REPLACE")
+        ids = self._filer.file([(record, self._views(given, files, readings)) for given, record, files in items], last)
+        drop_unused(store, readings)
+        if changed := store.column("SELECT id FROM artwork WHERE knowledge = ''"):
             self._rescorer.rescore(changed)
-            self._save_skipped(items)
         self._described.update(ids)
         self._changed.update(set(changed).intersection(ids))
 
-    def _views(self, files: Sequence[_File], readings: Mapping[str, Reading | InputError]) -> list[View]:
+    def _views(self, given: str, files: Sequence[_File], readings: Mapping[str, Reading | InputError]) -> list[View]:
         views = []
         for file in files:
             ref, reading = file.ref, readings.get(file.picture)
             if isinstance(reading, InputError):
-                self._skip(InputError(ref.location, reading.cause))
+                self._skip(InputError(ref.location, reading.cause), given)
             elif get_picture(self._store, file.picture) is None:
-                self._skip(InputError(ref.location, "it was removed from the library meanwhile; ingest it again"))
+                self._skip(
+                    InputError(ref.location, "it was removed from the library meanwhile; ingest it again"), given
+                )
             else:
                 put_file(self._store, ref.location, ref.name, file.path, file.picture, file.stamp)
                 canvas = ref.canvas + ("#xywh={},{},{},{}".format(*ref.canvas_xywh) if ref.canvas_xywh else "")
                 views.append(View(file.picture, ref.location, ref.name, canvas, *(ref.canvas_wh or (None, None))))
         return views
 
-    def _skip(self, error: InputError) -> None:
-        self._report.skipped.append(error)
-        self._unsaved.append(error)
-        self._progress.skip(error)
+    def _skip(self, error: InputError, given: str) -> None:
+        """Once, though several records name the same bad file."""
+        if (key := (_text(error.source), _text(error.cause))) not in self._skipped:
+            self._skipped.add(key)
+            self._unsaved.append((*key, _text(given)))
+            self._report.skipped.append(InputError(*key))  # without the traceback, which holds on to much
+            self._progress.skip(error)
 
-    def _save_skipped(self, items: Sequence[_Item]) -> None:
-        """For `status`. A file is forgiven once it goes in."""
-        causes = {error.source.encode(errors="replace").decode(): error.cause for error in self._unsaved}
-        mended = {f.ref.location for _, files in items for f in files} | {record.origin for record, _ in items}
-        self._store.sql.execute(f"DELETE FROM skipped WHERE source {IN_LIST}", (among(mended - set(causes)),))
-        self._store.sql.executemany(
-            "INSERT INTO skipped VALUES (?, ?) ON CONFLICT DO UPDATE SET cause = ?2 WHERE cause <> ?2",
-            [(source, cause.encode(errors="replace").decode()) for source, cause in causes.items()],
-        )
+    def _save_skipped(self, items: Sequence[_Item], finished: Sequence[str]) -> None:
+        """For `status`. An input is forgiven once it goes in, or once its source has been read through without it."""
+        store = self._store
+        store.insert("skipped", self._unsaved, "IGNORE")
         self._unsaved.clear()
+        mended = {f.ref.location for *_, files in items for f in files} | {record.catalogue for _, record, _ in items}
+        earlier = store.rows(
+            f"SELECT source, cause FROM skipped WHERE source {IN_LIST} "
+            f"UNION SELECT source, cause FROM skipped WHERE ? AND given {IN_LIST}",
+            among(mended),
+            bool(finished),
+            among(finished),
+        )
+        store.sql.executemany("DELETE FROM skipped WHERE source = ? AND cause = ?", set(earlier) - self._skipped)
+
+
+def _text(name: str) -> str:
+    return name.encode(errors="replace").decode()

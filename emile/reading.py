@@ -1,8 +1,9 @@
-"""Picture files in, readings out: in this process, or on the workers of a Dask cluster."""
+"""Picture files in, readings out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -33,6 +34,11 @@ class Settings:
     detector: Path | None
     version: str
 
+    def looker(self) -> "Looker":
+        from emile.extractors.looking import Looker
+
+        return Looker(self.vocabulary, self.folders, self.effort, self.detector)
+
 
 class Task(NamedTuple):
     picture: str
@@ -42,11 +48,9 @@ class Task(NamedTuple):
 class Reader:
     """Loads the models when the first picture has been decoded, so that an ingest with nothing to read loads none."""
 
-    pictures_a_transaction = PICTURES_A_TRANSACTION
-
-    def __init__(self, settings: Settings, scheduler: str | None = None) -> None:
-        self._settings = settings
-        self._looker: Looker | None = None
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.at_once = PICTURES_A_TRANSACTION
         self._decoder = ThreadPoolExecutor(1)  # one at a time, since a huge scan takes most of the memory allowed
 
     def __enter__(self) -> Self:
@@ -55,40 +59,42 @@ class Reader:
     def __exit__(self, *_: object) -> None:
         self._decoder.shutdown(cancel_futures=True)
 
+    def prepare(self) -> None:
+        """Fail now if the models can't be had."""
+        _ = self._looker
+
     def read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
         """In the order of the tasks. Decoding runs ahead of the models."""
-        return self.look(self._decoder.map(self.decoded, tasks))
+        group: list[Decoded | InputError] = []
+        for item in self._decoder.map(self._decoded, tasks):
+            group.append(item)
+            if not isinstance(item, InputError) and len(group) >= self._looker.batch:
+                yield from self._looked(group)
+                group = []
+        yield from self._looked(group)
 
-    def decoded(self, task: Task) -> Decoded | InputError:
-        settings = self._settings
+    def _looked(self, group: Sequence[Decoded | InputError]) -> Iterator[Reading | InputError]:
+        good = sound(group)
+        return in_place(group, self._looker.read(*zip(*good, strict=True)) if good else ())
+
+    def _decoded(self, task: Task) -> Decoded | InputError:
         try:
             found = decode(task.path)
         except InputError as error:
             return error
-        how = settings.folders.encoder, settings.effort, settings.version
+        how = self.settings.folders.encoder, self.settings.effort, self.settings.version
         return Picture(task.picture, *found.size_wh, *how, embedded_caption(task.path)), found.image
 
-    def look(self, decoded: Iterator[Decoded | InputError]) -> Iterator[Reading | InputError]:
-        waiting: list[Decoded] = []
-        for item in decoded:
-            if isinstance(item, InputError):
-                yield from self._looked(waiting)
-                yield item
-            else:
-                waiting.append(item)
-                if len(waiting) >= self._models().batch:
-                    yield from self._looked(waiting)
-        yield from self._looked(waiting)
+    @cached_property
+    def _looker(self) -> "Looker":
+        return self.settings.looker()
 
-    def _looked(self, waiting: list[Decoded]) -> list[Reading]:
-        readings = self._models().read(*zip(*waiting, strict=True)) if waiting else []
-        waiting.clear()
-        return readings
 
-    def _models(self) -> "Looker":
-        if self._looker is None:
-            from emile.extractors.looking import Looker
+def sound(group: Iterable[Decoded | InputError]) -> list[Decoded]:
+    return [item for item in group if not isinstance(item, InputError)]
 
-            settings = self._settings
-            self._looker = Looker(settings.vocabulary, settings.folders, settings.effort, settings.detector)
-        return self._looker
+
+def in_place(group: Iterable[object], results: Iterable[Reading | InputError]) -> Iterator[Reading | InputError]:
+    """The group's errors, with the results in the places of its sound pictures."""
+    remaining = iter(results)
+    return (item if isinstance(item, InputError) else next(remaining) for item in group)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import lru_cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from emile.kg.pictures import get_picture, get_reading, put_observations
 from emile.kg.store import among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Artwork, Observation
+from emile.ontology.vocabulary import Vocabulary
 from emile.progress import Progress
 from emile.shelf import Shelf
 
@@ -72,16 +73,18 @@ class Rescorer:
         entry = get_entry(self._store, id_)
         if entry is None or entry.pixels_only:
             return []
-        found = self._titles.observe(entry.artwork)
+        titles = _title_reader(self._knowledge.vocabulary)
+        found = titles.observe(entry.artwork)
         for view in () if entry.artwork.title else get_views(self._store, id_):
             picture = get_picture(self._store, view.picture)
             name = PurePath(view.name).stem.replace("_", " ").replace("-", " ")
             for extractor, words in (("file_name", name), ("caption", picture.caption if picture else "")):
-                found += [replace(o, extractor=extractor) for o in self._titles.observe(Artwork(id_, words))]
+                found += [replace(o, extractor=extractor) for o in titles.observe(Artwork(id_, words))]
         return found
 
-    @cached_property
-    def _titles(self) -> "TitleReader":
-        from emile.extractors.text.titles import TitleReader
 
-        return TitleReader(self._knowledge.vocabulary)
+@lru_cache(maxsize=1)  # making one takes longer than a decision or a small ingest
+def _title_reader(vocabulary: Vocabulary) -> "TitleReader":
+    from emile.extractors.text.titles import TitleReader
+
+    return TitleReader(vocabulary)

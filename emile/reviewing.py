@@ -31,26 +31,29 @@ class Reviewer:
     def __init__(self, shelf: Shelf, progress: Progress) -> None:
         self._shelf, self._progress = shelf, progress
 
-    def accept(self, artwork: str, concept: str, who: str = "", note: str = "") -> "pd.DataFrame":
+    def accept(self, artwork: Path | str, concept: str, who: str = "", note: str = "") -> "pd.DataFrame":
         """Assert a claim, whether or not the machine proposed it."""
         return self._record([self._decision(artwork, concept, True, who, "", note)])
 
-    def reject(self, artwork: str, concept: str, who: str = "", note: str = "") -> "pd.DataFrame":
+    def reject(self, artwork: Path | str, concept: str, who: str = "", note: str = "") -> "pd.DataFrame":
         return self._record([self._decision(artwork, concept, False, who, "", note)])
 
     def load(self, table: Path | str, who: str = "") -> "pd.DataFrame":
         """Decisions from a table of `artwork` (or `file`), `concept` and `verdict`; perhaps `who`, `when` and `note`.
 
-        A row with no verdict is passed over in silence, and a wrong one with a message.
+        A row with no verdict, or one that `history` lists as undone, is passed over in silence, and a wrong one with a
+        message. Of several rows about one claim, the last counts.
         """
+        if not Path(table).is_file():
+            raise UsageError(f"{table}: no such file")
         decisions = []
-        columns = {"artwork", "file", "concept", "verdict", "decision", "who", "when", "note"}
+        columns = {"artwork", "file", "concept", "verdict", "decision", "who", "when", "note", "undone"}
         rows = list(read_rows(Path(table), columns, ()))
         if rows and not any(row["verdict"] or row["decision"] for _, row in rows):
             raise InputError(table, "no row has a `verdict`; write accept or reject in a column of that name")
         for place, row in rows:
             try:
-                if verdict := (row["verdict"] or row["decision"]).casefold():
+                if (verdict := (row["verdict"] or row["decision"]).casefold()) and not row["undone"]:
                     if verdict not in VERDICTS:
                         raise UsageError(f"the verdict must be accept, add or reject, not {verdict!r}")
                     work = row["artwork"] or row["file"]
@@ -61,7 +64,7 @@ class Reviewer:
                     )
             except UsageError as error:
                 self._progress.skip(InputError(place, str(error)))
-        return self._record(decisions)
+        return self._record(list({(d.artwork, d.concept): d for d in decisions}.values()))
 
     def undo(self, number: int | None = None) -> "pd.DataFrame":
         """Withdraw a decision, by default the latest. The one before it, or else the machine's claim, holds again."""
@@ -79,11 +82,11 @@ class Reviewer:
             rescorer.rescore([found[0][1]])
         return self._listed("number = ?", found[0][0])
 
-    def history(self, artwork: str | None = None) -> "pd.DataFrame":
+    def history(self, artwork: Path | str | None = None) -> "pd.DataFrame":
         """Every decision, the undone ones included, in the order in which they were recorded."""
         return self._listed("artwork = coalesce(?, artwork)", artwork and resolve(self._shelf.store, artwork))
 
-    def _decision(self, artwork: str, concept: str, accepted: bool, who: str, when: str, note: str) -> Decision:
+    def _decision(self, artwork: Path | str, concept: str, accepted: bool, who: str, when: str, note: str) -> Decision:
         found = self._shelf.knowledge.vocabulary.one(concept)
         if found.kind not in _CLAIMED:
             raise UsageError(f"{found.id} is a {found.kind}; a decision is about a figure, scene, symbol or pose")

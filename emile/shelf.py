@@ -46,7 +46,9 @@ class Shelf:
         return str((self.exists and self.store.meta("encoder")) or DEFAULT_ENCODER)
 
     def weight_folders(self, encoder: str | None = None) -> WeightFolders:
-        return WeightFolders(encoder or self.encoder, self.weights_folder)
+        if encoder and (folder := Path(encoder).expanduser()).is_dir():
+            encoder = str(folder.resolve())  # the library keeps the name, and is used from other folders too
+        return WeightFolders(encoder or self.encoder, self.weights_folder.resolve())
 
     @property
     def knowledge(self) -> Knowledge:

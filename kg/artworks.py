@@ -1,6 +1,7 @@
 """Artworks in the record: their catalogue entries, pictures, claims and people's decisions."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -92,6 +93,7 @@ def absorb(store: Store, old: str, new: str) -> None:
     """Replace one artwork by another that exists: its decisions move, and its id still finds the work."""
     for table in ("decision", "alias"):
         store.sql.execute(f"UPDATE {table} SET artwork = ? WHERE artwork = ?", (new, old))
+    store.sql.execute("UPDATE OR IGNORE listing SET artwork = ? WHERE artwork = ?", (new, old))
     store.insert("alias", [(old, new)], "REPLACE")
     make_due(store, new)
     remove(store, [old])
@@ -113,28 +115,53 @@ def id_batches(store: Store, size: int, table: str = "artwork") -> Iterator[list
         last = ids[-1]
 
 
-def resolve(store: Store, text: str) -> str:
-    """The id of the artwork that an id, an earlier id, a path, a file name or a copy of its picture names."""
-    from emile.loaders.pictures import picture_id
-
-    text = text.encode(errors="replace").decode()
+def resolve(store: Store, name: Path | str) -> str:
+    """The artwork named by an id, an old id, a path, a copy of its picture, a file name or an accession number."""
+    text = str(name).encode(errors="replace").decode()
     composed = unicodedata.normalize("NFC", text)
-    by_file = "SELECT DISTINCT artwork FROM file JOIN artwork_picture USING (picture) WHERE file.{} = ? ORDER BY 1"
-    path = Path(text)
-    is_file = len(text) < 250 * len(path.parts) and "\0" not in text and path.is_file()
     found = (
         store.column("SELECT id FROM artwork WHERE id IN (?, ?)", text, composed)
         or store.column("SELECT artwork FROM alias WHERE id = ?", text)
-        or (holders(store, picture_id(path)) if is_file else [])
-        or store.column(by_file.format("location"), text)
-        or ("\0" not in text and store.column(by_file.format("location"), str(path.absolute())))
-        or (not is_file and store.column(by_file.format("name"), Path(composed).name))
+        or (_by_content(store, Path(text)) if os.path.isfile(text) else _by_name(store, text))  # noqa: PTH113
+        or store.column(
+            "SELECT id FROM artwork WHERE collection <> '' AND substr(id, length(collection) + 2) = ?1 "
+            "AND id = collection || '/' || ?1 ORDER BY id",
+            composed,
+        )
     )
     if not found:
         raise UsageError(f"no artwork in {store.folder} has the id, file name or path {text!r}")
     if len(found) > 1:
         raise UsageError(f"{text!r} could be {len(found)} artworks; give one of their ids: {', '.join(found[:10])}")
     return str(found[0])
+
+
+def _by_content(store: Store, path: Path) -> list[str]:
+    """Those that have this very file come before those that have a copy. A file edited since is known by its place."""
+    from emile.loaders.pictures import picture_id
+
+    here = set(
+        store.column("SELECT artwork FROM artwork_picture WHERE location = ?", str(path.parent.resolve() / path.name))
+    )
+    alike = holders(store, picture_id(path))
+    return [id_ for id_ in alike if id_ in here] or alike or sorted(here)
+
+
+def _by_name(store: Store, text: str) -> list[str]:
+    """By a location or a file name, in either form of its accents. Folders before the name narrow the choice."""
+    written = unicodedata.normalize("NFC", text.replace("\\", "/"))
+    name = written.rpartition("/")[2]
+    asked = text, name, unicodedata.normalize("NFD", name)
+    rows = store.rows(
+        "SELECT artwork, location FROM artwork_picture WHERE location = ? OR name IN (?, ?)", *asked
+    ) or store.rows(
+        "SELECT artwork, file.location FROM file JOIN artwork_picture USING (picture) "
+        "WHERE file.location = ? OR file.name IN (?, ?)",
+        *asked,
+    )
+    ending = "/" + written.lstrip("./")
+    closer = [row for row in rows if unicodedata.normalize("NFC", f"/{row[1]}").endswith(ending)]
+    return sorted({id_ for id_, _ in closer or rows})
 
 
 def get_statements(store: Store, artwork: str) -> list[Observation]:

@@ -129,11 +129,15 @@ def picture_at(store: Store, location: str, stamp: tuple[int, int]) -> str | Non
     )
 
 
-def picture_path(store: Store, picture: str) -> Path | None:
-    """A file on this machine that still holds the picture."""
+def picture_path(store: Store, picture: str, location: str | None = None) -> Path | None:
+    """A file on this machine that still holds the picture; with `location`, only the one from there."""
     from emile.loaders.pictures import picture_id
 
-    for kept, *stamp in store.rows("SELECT path, size, modified_ns FROM file WHERE picture = ?", picture):
+    for kept, *stamp in store.rows(
+        "SELECT path, size, modified_ns FROM file WHERE picture = ? AND location = coalesce(?, location)",
+        picture,
+        location,
+    ):
         path = store.folder / kept
         if path.is_file() and (list(file_stamp(path)) == stamp or picture_id(path) == picture):
             return path

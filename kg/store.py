@@ -43,9 +43,13 @@ class Store:
         with self._explaining():
             self.folder.mkdir(parents=True, exist_ok=True)
             self.sql = sqlite3.connect(path, timeout=WAIT_S, isolation_level=None, check_same_thread=False)
-            if not self.value("SELECT count(*) FROM sqlite_schema"):
-                self._create(base_iri)
-            self._check_format()
+            try:
+                if not self.value("SELECT count(*) FROM sqlite_schema"):
+                    self._create(base_iri)
+                self._check_format()
+            except BaseException:
+                self.sql.close()
+                raise
             self.sql.execute("PRAGMA foreign_keys = ON")
             self.sql.execute("PRAGMA synchronous = FULL")
         self.id: str = self.meta("id")
@@ -55,8 +59,11 @@ class Store:
         self.sql.close()
 
     def rows(self, query: str, *parameters: Any) -> list[Any]:
-        with self._explaining():
+        try:
             return self.sql.execute(query, parameters).fetchall()
+        except sqlite3.DatabaseError:
+            with self._explaining():  # not around the query, which takes less time than entering this
+                raise
 
     def column(self, query: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.rows(query, *parameters)]
@@ -123,7 +130,10 @@ class Store:
                 self.sql.rollback()
 
     def _create(self, base_iri: str) -> None:
-        self.sql.execute("PRAGMA journal_mode = WAL")
+        from filelock import FileLock
+
+        with FileLock(self.folder / ".lock"):  # for this one statement, SQLite fails rather than waits
+            self.sql.execute("PRAGMA journal_mode = WAL")
         self.sql.execute("BEGIN IMMEDIATE")
         if not self.value("SELECT count(*) FROM sqlite_schema"):  # another process may have come first
             for statement in Path(__file__).with_name("store.sql").read_text("utf-8").split(";\n"):
@@ -148,8 +158,11 @@ class Store:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
-            busy = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
-            cause = f"another process has been writing to it for over {WAIT_S} seconds" if busy else error
+            cause = {
+                sqlite3.SQLITE_BUSY: f"another process has been writing to it for over {WAIT_S} seconds",
+                sqlite3.SQLITE_FULL: "the disk is full; make room and try again",
+                sqlite3.SQLITE_IOERR: "the disk is full, over its quota or failing; make room and try again",
+            }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
             raise LibraryError(f"cannot use the library {self.folder}: {cause}") from error
         except (FileExistsError, NotADirectoryError, PermissionError) as error:
             raise LibraryError(f"cannot use the library {self.folder}: {error}") from error

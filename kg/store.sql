@@ -18,6 +18,7 @@ CREATE TABLE artwork (
 );
 CREATE INDEX artwork_change ON artwork (change);
 CREATE INDEX artwork_knowledge ON artwork (knowledge);
+CREATE INDEX artwork_number ON artwork (substr(id, length(collection) + 2)) WHERE collection <> '';
 
 -- Ids that an artwork went by earlier.
 CREATE TABLE alias (id TEXT PRIMARY KEY, artwork TEXT NOT NULL REFERENCES artwork ON DELETE CASCADE) WITHOUT ROWID;
@@ -77,6 +78,16 @@ CREATE TABLE artwork_picture (
 ) WITHOUT ROWID;
 CREATE INDEX artwork_picture_picture ON artwork_picture (picture);
 CREATE INDEX artwork_picture_location ON artwork_picture (location);
+CREATE INDEX artwork_picture_name ON artwork_picture (name);
+
+-- Which catalogue gave an artwork a picture, so that a corrected row can take it away again.
+CREATE TABLE listing (
+    artwork TEXT NOT NULL REFERENCES artwork ON DELETE CASCADE,
+    catalogue TEXT NOT NULL,
+    picture TEXT NOT NULL REFERENCES picture ON DELETE CASCADE,
+    PRIMARY KEY (artwork, catalogue, picture)
+) WITHOUT ROWID;
+CREATE INDEX listing_picture ON listing (picture);
 
 -- What the catalogue's words name.
 CREATE TABLE statement (
@@ -116,4 +127,8 @@ CREATE TABLE removed (
     PRIMARY KEY (kind, id)
 ) WITHOUT ROWID;
 
-CREATE TABLE skipped (source TEXT PRIMARY KEY, cause TEXT NOT NULL) WITHOUT ROWID;
+-- What ingest passed over. `given` is the file, folder or address that it was reached through.
+CREATE TABLE skipped (
+    source TEXT NOT NULL, cause TEXT NOT NULL, given TEXT NOT NULL,
+    PRIMARY KEY (source, cause)
+) WITHOUT ROWID;

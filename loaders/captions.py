@@ -3,14 +3,29 @@
 from pathlib import Path
 
 from PIL import ExifTags, Image
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.TiffImagePlugin import TiffImageFile
+from PIL.WebPImagePlugin import WebPImageFile
+from pillow_heif import HeifImageFile
+
+from emile.loaders.formats import format_of
 
 LONGEST = 1000  # characters
+# `Image.open` would refuse a large scan, though only its header is wanted.
+_READERS = {
+    "JPEG": JpegImageFile,
+    "PNG": PngImageFile,
+    "TIFF": TiffImageFile,
+    "WebP": WebPImageFile,
+    "HEIC": HeifImageFile,
+}
 
 
 def embedded_caption(path: Path) -> str:
     """The XMP title or description, or else the EXIF description. A file with none, or with damaged ones, gives ""."""
     try:
-        with Image.open(path) as image:
+        with _READERS[format_of(path)](path) as image:
             xmp, exif = image.getxmp(), Image.Image.getexif(image)
     except Exception:  # Pillow's readers raise many kinds, and the pixels have been read by other means
         return ""

@@ -29,6 +29,7 @@ class Record:
     pictures: tuple[PictureRef, ...] = ()
     origin: str = ""  # the file and row, for messages
     catalogued: bool = True  # False for a loose picture, which comes with no statements
+    catalogue: str = ""  # the file or address that holds the record
 
 
 class NotACatalogueError(InputError):

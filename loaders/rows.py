@@ -25,6 +25,8 @@ _BETWEEN_PICTURES = re.compile(rf"[|\n]|(?=[;,])(?:{_AFTER_A_SUFFIX})[;,]|[;,]?\
 _BETWEEN_SUBJECTS = re.compile(r"[|\n]|;(?![^()]*\))")
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|totale|totaal|summe|gesamt)[ :\d]*", re.I)
 _NO_VALUE = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null", "\\n"}
+# Saved beside the pictures and ingested with them, these would turn the machine's claims into the catalogue's.
+_OWN_TABLES = ({"artwork", "concept"}, {"artwork", "figures", "scenes", "symbols"}, {"concept", "verdict"})
 # The Web Gallery of Art's catalogue links to each picture's page, which has the picture's own path.
 _WGA_PAGE = re.compile(r"(https?://(?:www\.)?wga\.hu)/html/(.+)\.html")
 
@@ -170,6 +172,9 @@ def _is_total(cells: list[str]) -> bool:
 
 def _refusal(reader: RowReader, headers: tuple[str, ...]) -> InputError | None:
     reading = reader.reading
+    if not reading.columns and any(own <= set(headers) for own in _OWN_TABLES):
+        cause = "a table of Emile's own claims or decisions, not a catalogue; to read it all the same, pass --column"
+        return NotACatalogueError(reading.source, cause)
     if not describes_artworks(reader.roles, reading.named):
         cause = f"not a catalogue of artworks: it has no title or image column among {listing(headers)}"
         return NotACatalogueError(reading.source, cause)

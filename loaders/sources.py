@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -37,7 +38,14 @@ Items = Iterator[Record | InputError]
 def load(
     sources: Sequence[str], downloader: Downloader, columns: Mapping[str, str] | None = None, collection: str = ""
 ) -> Items:
-    """Stream the records of every source, with an error in place of each thing that is skipped.
+    """Stream the records of every source, with an error in place of each thing that is skipped."""
+    return chain.from_iterable(load_each(sources, downloader, columns, collection).values())
+
+
+def load_each(
+    sources: Sequence[str], downloader: Downloader, columns: Mapping[str, str] | None = None, collection: str = ""
+) -> dict[str, Items]:
+    """A stream for each source, by its absolute path or its address.
 
     `columns` maps a role to the header that plays it. A wrong call raises UsageError before anything is read.
     """
@@ -48,7 +56,8 @@ def load(
         if not header.strip():
             raise UsageError(f"no column is named for the role {role}")
     locations = [_location(source, columns) for source in sources]
-    return chain.from_iterable(map(_Loader(downloader, columns, collection.strip()).source, dict.fromkeys(locations)))
+    loader = _Loader(downloader, columns, collection.strip())
+    return {location: loader.source(location) for location in locations}
 
 
 def _location(source: str, columns: Mapping[str, str]) -> str:
@@ -60,6 +69,8 @@ def _location(source: str, columns: Mapping[str, str]) -> str:
     path = Path(source).expanduser()
     # A linked file keeps its own name, and its neighbours are those of the link.
     path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    if str(path).encode(errors="replace").decode() != str(path):
+        raise UsageError(f"{os.fsencode(path).decode(errors='replace')}: its name is not UTF-8; rename it")
     is_table = path.suffix.lower() in TABLE_SUFFIXES and path.is_file()
     if columns and is_table and (problem := wrong_columns(path, columns)):
         raise UsageError(f"{source} {problem}")
@@ -152,8 +163,10 @@ class _Loader:
 
         def read(path: Path, reading: Reading) -> Items:
             listed = []
-            for item in _read(path, reading):
-                if not isinstance(item, Link):
+            for item in _joined(_read(path, reading)):
+                if isinstance(item, Record):
+                    yield replace(item, catalogue=reading.source)
+                elif isinstance(item, InputError):
                     yield item
                 elif item.ref.location not in seen:
                     seen.add(item.ref.location)
@@ -210,6 +223,32 @@ def _read(path: Path, reading: Reading) -> Iterator[Record | InputError | Link]:
         if error.source != str(path):
             raise
         raise type(error)(reading.source, error.cause) from error
+
+
+def _joined(items: Iterable[Record | InputError | Link]) -> Iterator[Record | InputError | Link]:
+    """Neighbouring rows of one id pool their subjects, as databases export a row for each keyword."""
+    rows: list[Record] = []
+
+    def pooled() -> list[Record]:
+        if len(rows) < 2:
+            return rows
+        subjects = tuple(dict.fromkeys(subject for row in rows for subject in row.artwork.subjects))
+        return [replace(rows[0], artwork=replace(rows[0].artwork, subjects=subjects)), *rows[1:]]
+
+    try:
+        for item in items:
+            id_ = item.artwork.id if isinstance(item, Record) else ""
+            if rows and id_ != rows[0].artwork.id:
+                yield from pooled()
+                rows = []
+            if isinstance(item, Record) and id_:
+                rows.append(item)
+            else:
+                yield item
+    except InputError:  # a file that breaks off keeps the records before the break
+        yield from pooled()
+        raise
+    yield from pooled()
 
 
 def _is_bare_picture(path: str) -> bool:

@@ -44,7 +44,7 @@ def make_artwork(
         date = "–".join(str(year) for year in dict.fromkeys(years) if year is not None)
     earliest, latest = year_range(date) if years == UNKNOWN else years
     return Artwork(
-        f"{collection}/{id_}" if collection and id_ else id_,
+        f"{collection}/{id_.removeprefix(f'{collection}/')}" if collection and id_ else id_,
         one_line(title),
         one_line(artist),
         one_line(date),

@@ -48,11 +48,15 @@ def ingest(
 ) -> None:
     """Read pictures and catalogues into the library. Exits with 1 if some were skipped."""
     with opened(library, base_iri) as works:
-        report = works.ingest(
-            *sources, pixels_only=pixels_only, effort=effort, encoder=encoder, detector=detector,
-            columns=pairs(column, "--column ROLE=HEADER"), collection=collection, allow_private=allow_private,
-            scheduler=scheduler,
-        )  # fmt: skip
+        try:
+            report = works.ingest(
+                *sources, pixels_only=pixels_only, effort=effort, encoder=encoder, detector=detector,
+                columns=pairs(column, "--column ROLE=HEADER"), collection=collection, allow_private=allow_private,
+                scheduler=scheduler,
+            )  # fmt: skip
+        except KeyboardInterrupt:
+            say("\nInterrupted. The same command goes on from here.")
+            raise
         say(
             f"Artworks: {report.artworks:,} ({report.changed:,} new or changed). "
             f"Pictures read: {report.pictures_read:,}. Skipped: {len(report.skipped):,}."

@@ -57,14 +57,15 @@ def placed_rows(
             view.picture,
         ):
             if id_ in concepts and (kind := concepts[id_].kind) in _SEEN:
-                sure = bool(decided.get(id_, asserted))
-                rows.append((view, ClaimRow(artwork, view.name, kind.value, id_, confidence, sure, extractor, *box)))
-    seen = {row.concept for _, row in rows}
+                holds = bool(decided.get(id_, asserted))
+                rows.append((view, ClaimRow(artwork, view.name, kind.value, id_, confidence, holds, extractor, *box)))
+    seen, sure = {row.concept for _, row in rows}, {row.concept for _, row in rows if row.asserted}
     chief, file = (views[0], views[0].name) if views else (None, "")
     rows += [
         (chief, ClaimRow(artwork, file, c.kind.value, c.concept, c.confidence, c.asserted, c.source, *box_cells(c.box)))
         for c in get_claims(store, artwork)
-        if c.concept in concepts and c.concept not in seen
+        # The catalogue may assert a symbol that the picture only hints at.
+        if c.concept in concepts and c.concept not in (sure if c.asserted else seen)
     ]
     order = {kind.value: rank for rank, kind in enumerate((Kind.FIGURE, Kind.SCENE, *_SEEN))}
     return sorted(rows, key=lambda placed: (order.get(placed[1].kind, len(order)), -placed[1].confidence))

@@ -25,7 +25,7 @@ from emile.queries.concluding import conclude
 
 SYNTAXES = ["turtle", "nquads", "jsonld"]
 # Counters and file times belong to one library on one machine, and claims are made again.
-NOT_CARRIED = {"meta", "history", "removed", "skipped", "sqlite_sequence", "claim"}
+NOT_CARRIED = {"meta", "history", "removed", "skipped", "listing", "sqlite_sequence", "claim"}
 LOCAL = {("artwork", "change"), ("artwork", "knowledge"), ("picture", "change"), ("file", "modified_ns")}
 
 

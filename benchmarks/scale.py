@@ -1,0 +1,104 @@
+"""Ingest at scale, through the real command. Each figure is of one process, from start to exit.
+
+    python -m benchmarks.scale pictures [COUNT]   memory for a tenth of COUNT and for COUNT, then a repeat ingest
+    python -m benchmarks.scale catalogue [ROWS]   a catalogue with no pictures, then a repeat ingest
+    python -m benchmarks.scale scan [MEGAPIXELS]  one huge scan in each of three formats, with the default models
+
+`pictures` uses a tiny untrained encoder at the fast effort, so it measures the pipeline and not the models.
+"""
+
+import csv
+import os
+import random
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.stand_ins import paint, tiny_encoder
+from emile.ontology.values import Kind
+from emile.ontology.vocabulary import Vocabulary
+
+SACRED_SHARE = 0.3  # of titles; far more than a general museum has, and each must be scored
+THINGS = ["Portrait of a Woman", "Landscape with a Mill", "Bowl", "Fragment of a Textile", "Study of Hands", "Vase"]
+PLACES = ["Delft", "the Rhine", "Siena", "Córdoba", "St Ives", "the Bois de Boulogne", "Lübeck", "Kyoto"]
+FORMS = ["{}", "{}, from an Altarpiece", "Study for {}", "{} with a Donor", "{} (recto); Sketches (verso)"]
+DATES = ["{0}", "ca. {0}", "{0}–{1}", "before {0}", "16th century", ""]
+
+
+def measure(what: str, library: Path, *arguments: object) -> None:
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "emile", "ingest", "--library", library, *map(str, arguments)]
+    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    print(
+        f"{what}: {time.perf_counter() - began:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} CPU s, "
+        f"peak {usage.ru_maxrss / 1024:,.0f} MB, exit {os.waitstatus_to_exitcode(status)}, "
+        f"record {(library / 'library.sqlite').stat().st_size / 2**20:,.0f} MB",
+        flush=True,
+    )
+
+
+def pictures(folder: Path, count: int = 10_000) -> None:
+    with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts from its parent's
+        options = "--effort", "fast", "--encoder", apart.submit(tiny_encoder, folder / "encoder").result()
+    for number in range(count):
+        paint(folder / "pictures" / str(number % 10) / f"{number}.jpg", number, (320, 240))
+    measure("Embedding the prompts", folder / "warm", folder / "pictures/0/0.jpg", *options)
+    measure(f"{count // 10:,} pictures", folder / "small", folder / "pictures/0", *options)
+    for what in (f"{count:,} pictures", "The same again"):
+        measure(what, folder / "large", folder / "pictures", *options)
+
+
+def write_catalogue(path: Path, rows: int) -> None:
+    chance, vocabulary = random.Random(0), Vocabulary.load()
+    figures, scenes, symbols = (
+        [name for concept in vocabulary.of_kind(kind) for name in concept.all_names]
+        for kind in (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL)
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["Object Number", "Title", "Artist", "Object Date", "Tags", "Medium", "Dimensions", "Credit"])
+        for number in range(rows):
+            year, tags = chance.randrange(1250, 1950), chance.sample(["Men", "Women", "Trees", "Boats", "Houses"], 2)
+            title = f"{chance.choice(THINGS)}, near {chance.choice(PLACES)}, no. {chance.randrange(5000)}"
+            if chance.random() < SACRED_SHARE:
+                named = chance.choice([[chance.choice(scenes)], chance.sample(figures, chance.randint(1, 3))])
+                title = chance.choice(FORMS).format(" and ".join(named))
+                tags.append(chance.choice(symbols))
+            table.writerow([
+                f"{chance.randrange(1870, 2025)}.{number}", title, f"Master of {chance.choice(PLACES)} {year}",
+                chance.choice(DATES).format(year, year + 5), "|".join(tags), "Oil on oak panel",
+                f"{chance.randrange(10, 300)} x {chance.randrange(10, 300)} cm", f"Bequest, {year + 70}",
+            ])  # fmt: skip
+
+
+def catalogue(folder: Path, rows: int = 500_000) -> None:
+    write_catalogue(folder / "catalogue.csv", rows)
+    for what in (f"{rows:,} rows", "The same again"):
+        measure(what, folder / "library", folder / "catalogue.csv")
+
+
+def _enlarge(source: Path, target: str, megapixels: int) -> None:
+    import pyvips
+
+    image = pyvips.Image.new_from_file(source)
+    image.resize((megapixels * 1e6 / image.width / image.height) ** 0.5, kernel="nearest").write_to_file(target)
+
+
+def scan(folder: Path, megapixels: int = 500) -> None:
+    """The scan comes after other pictures, so that the models are in memory while it is decoded."""
+    drawings = sorted((Path(__file__).parents[1] / "examples" / "drawings").glob("*.png"))
+    for name, options in (("baseline.jpg", ""), ("strips.tif", ""), ("progressive.jpg", "[interlace]")):
+        with ProcessPoolExecutor(1) as apart:
+            apart.submit(_enlarge, drawings[0], f"{folder / name}{options}", megapixels).result()
+        measure(f"{megapixels} megapixels, {name}", folder / f"library-{name}", *drawings[:4], folder / name)
+        (folder / name).unlink()
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        os.environ["EMILE_CACHE"] = f"{scratch}/cache"
+        runs = {"pictures": pictures, "catalogue": catalogue, "scan": scan}
+        runs[sys.argv[1]](Path(scratch), *map(int, sys.argv[2:]))
