@@ -2,7 +2,7 @@
 
     python -m benchmarks.scale pictures [COUNT]   memory for a tenth of COUNT and for COUNT, then a repeat ingest
     python -m benchmarks.scale catalogue [ROWS]   a catalogue with no pictures, then a repeat ingest
-    python -m benchmarks.scale scan [MEGAPIXELS]  one huge scan in each of three formats, with the default models
+    python -m benchmarks.scale scan [MEGAPIXELS]  huge scans among other pictures, with the default models
 
 `pictures` uses a tiny untrained encoder at the fast effort, so it measures the pipeline and not the models.
 """
@@ -88,13 +88,21 @@ def _enlarge(source: Path, target: str, megapixels: int) -> None:
 
 
 def scan(folder: Path, megapixels: int = 500) -> None:
-    """The scan comes after other pictures, so that the models are in memory while it is decoded."""
-    drawings = sorted((Path(__file__).parents[1] / "examples" / "drawings").glob("*.png"))
-    for name, options in (("baseline.jpg", ""), ("strips.tif", ""), ("progressive.jpg", "[interlace]")):
-        with ProcessPoolExecutor(1) as apart:
-            apart.submit(_enlarge, drawings[0], f"{folder / name}{options}", megapixels).result()
-        measure(f"{megapixels} megapixels, {name}", folder / f"library-{name}", *drawings[:4], folder / name)
-        (folder / name).unlink()
+    """The scans come after a transaction of other pictures, so that the models are at work while they are decoded."""
+    from emile.loaders.pictures import MAX_HELD_BYTES
+    from emile.reading import PICTURES_A_TRANSACTION
+
+    others = [paint(folder / "in" / f"{n}.jpg", n, (1024, 768)) for n in range(PICTURES_A_TRANSACTION + 4)]
+    scans = {
+        "x-baseline.jpg": megapixels,
+        "x-strips.tif": megapixels,
+        "x-progressive.jpg[interlace]": megapixels,  # refused
+        "x-largest-progressive.jpg[interlace]": MAX_HELD_BYTES // 3_000_000,
+    }
+    with ProcessPoolExecutor(1) as apart:
+        for name, size in scans.items():
+            apart.submit(_enlarge, others[0], str(folder / "in" / name), size).result()
+    measure(f"Scans of {megapixels} megapixels", folder / "library", folder / "in")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ from emile.loaders.jpeg_2000 import ReducedJpeg2000
 from emile.ontology.errors import InputError
 
 MAX_PIXELS = 1_000_000_000
-MAX_HELD_BYTES = 1_600_000_000  # for the formats that can't be shrunk as they are read
+# For the formats that can't be shrunk as they are read. With the models beside it, an ingest stays under 2 GB.
+MAX_HELD_BYTES = 400_000_000
+_SPACES = {"L": "b-w", "LA": "b-w", "I;16": "grey16", "RGB": "srgb", "RGBA": "srgb", "CMYK": "cmyk"}
 
 pyvips.cache_set_max(0)  # each picture is read once, and a cached one would hold its file and its memory
 logging.getLogger("pyvips").addHandler(logging.NullHandler())  # scanners' private tags would each print a warning
@@ -140,16 +142,20 @@ def _read_heic(path: Path, side: int) -> tuple[pyvips.Image, tuple[int, int]]:
     from pillow_heif import open_heif
 
     image = open_heif(path)  # libheif turns it upright
-    _check_size(path, image.size, 12)
-    return _shrunk(_from_pillow(image.to_pillow()), side), image.size
+    _check_size(path, image.size, 6)
+    pixels = np.asarray(image)[:, : image.size[0]]  # libheif's own, since a copy through Pillow doubles the memory
+    return _shrunk(_from_array(pixels, image.mode.upper(), image.info.get("icc_profile")), side), image.size
 
 
 def _from_pillow(image: Image.Image) -> pyvips.Image:
-    spaces = {"L": "b-w", "LA": "b-w", "I;16": "grey16", "RGB": "srgb", "RGBA": "srgb", "CMYK": "cmyk"}
     profile = image.info.get("icc_profile")
-    if image.mode not in spaces:
+    if image.mode not in _SPACES:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    converted = pyvips.Image.new_from_array(np.asarray(image), interpretation=spaces[image.mode]).copy()
+    return _from_array(np.asarray(image), image.mode, profile)
+
+
+def _from_array(pixels: np.ndarray, mode: str, profile: bytes | None) -> pyvips.Image:
+    converted = pyvips.Image.new_from_array(pixels, interpretation=_SPACES[mode]).copy()
     if profile:
         converted.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
     return converted
