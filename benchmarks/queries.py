@@ -12,6 +12,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -39,6 +40,8 @@ from emile.queries.linking import blend, path, related
 from emile.queries.scoring import terms
 from emile.queries.sparql import Sparql
 
+# Retraining changes the real version, and with it every index. The cached ones keep their first weights.
+VERSION = "benchmark"
 SCORED = 2000  # works; a larger library is copies of them
 ASKED = 40  # works for which each query is timed
 ASKED_OF_RDFLIB = 3
@@ -182,7 +185,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--works", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--no-rdflib", action="store_true")
-    options, knowledge = parser.parse_args(arguments), Knowledge.load()
+    options, knowledge = parser.parse_args(arguments), replace(Knowledge.load(), version=VERSION)
     for works in options.works:
         with closing(library(knowledge, works)) as store, closing(CypherIndex(store)) as index:
             ids, graph = list(all_ids(store)), index.engine(knowledge)

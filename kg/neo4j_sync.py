@@ -5,6 +5,7 @@ picture is written whole, with a digest of its rows, so a sync that was interrup
 """
 
 import hashlib
+import marshal
 import uuid
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -169,7 +170,8 @@ def _digests(rows: Rows) -> dict[str, str]:
         for row in its:
             owned[row[0]].append((name, row[1:]))
     columns = [TABLE[name].columns for name in rows]
-    return {id_: hashlib.sha256(repr((columns, its)).encode()).hexdigest()[:24] for id_, its in owned.items()}
+    # Format 2 is the last in which equal values give equal bytes.
+    return {id_: hashlib.sha256(marshal.dumps((columns, its), 2)).hexdigest()[:24] for id_, its in owned.items()}
 
 
 def _put_owners(transaction: "ManagedTransaction", label: str, rows: Rows, digests: dict[str, str]) -> int:

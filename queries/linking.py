@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
-from math import exp
 from typing import Any
 
 import pandas as pd
@@ -19,13 +18,17 @@ from emile.queries.limits import checked_limit
 
 BY = ("symbols", "figure", "scene", "pose")
 BACKDROP = ("dress", "looks", "setting")  # the families that related.cypher discounts
-ALL_SCORED_UP_TO = 2000  # works; a larger library scores a shortlist
-SHORTLIST = 200  # works beyond those asked for
-SHORTLIST_EDGES = 60_000  # read to make it, at most
+WORKS_FOR_EACH_LINK = 50  # in a library larger than this, it is quicker to rank first and explain only the best
+SPARE = 200  # works ranked beyond those asked for, since some tie and some share a symbol only by the catalogue
 SURE, LIKELY, WORTH_NAMING = 0.8, 0.5, 0.05  # the chance that both works show a scene, figure or pose
 
 _EVERY_WORK = "MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)"
-_LISTED_WORKS = "UNWIND $shortlist AS pick MATCH (b:Artwork {id: pick})-[theirs:CLAIMS]->(c)"
+_ONE_WORK = (
+    "UNWIND $cues AS cue WITH cue.concept AS concept, cue.pull AS pull, cue.sure AS sure, cue.seen AS seen, "
+    "cue.through AS through MATCH (b:Artwork {id: $other})-[theirs:CLAIMS]->(c:Concept) "
+    "WITH * WHERE c.id = concept WITH *"
+)
+_COLUMNS = ["artwork", "file", "title", "score", "shared"]
 _VERBS = {Kind.SCENE: "show the scene", Kind.FIGURE: "depict", Kind.POSE: "show someone"}
 
 
@@ -65,32 +68,25 @@ def related(
 
 
 def _links(graph: Cypher, text: str, parameters: Mapping[str, Any], limit: int) -> pd.DataFrame:
-    works = graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item()
-    if works > ALL_SCORED_UP_TO:
-        own_half = text.partition(_EVERY_WORK)[0]
-        cues = graph.run(own_half + "RETURN c.id AS concept, pull, c.rarity AS rarity", parameters)
-        if cues.empty:
-            return pd.DataFrame(columns=["artwork", "file", "title", "score", "shared"])
-        if shortlist := _shortlist(graph, cues, works, limit + SHORTLIST):
-            found = graph.run(
-                text.replace(_EVERY_WORK, _LISTED_WORKS), {**parameters, "shortlist": shortlist, "limit": limit}
-            )
-            if len(found) == limit:  # otherwise the shortlist may have left out works that qualify
-                return found
-    return graph.run(text, {**parameters, "limit": limit})
-
-
-def _shortlist(graph: Cypher, cues: pd.DataFrame, works: int, size: int) -> list[str]:
-    """The best works by asserted claims alone, reading the strongest cues first."""
-    chosen: list[dict[str, Any]] = []
-    edges = 0.0
-    for concept, pull, rarity in sorted(cues.to_numpy().tolist(), key=lambda cue: (-cue[1], cue[0])):
-        holders = works * exp(-rarity)
-        if not chosen or edges + holders <= SHORTLIST_EDGES:
-            chosen.append({"concept": concept, "pull": pull})
-            edges += holders
-    parameters = {"cues": chosen, "concepts": [cue["concept"] for cue in chosen], "limit": size}
-    return graph.run(query_text("shortlist.cypher"), parameters)["artwork"].tolist()
+    """The rows of `text`. In a large library its two halves run apart, the second for one work at a time."""
+    parameters = {**parameters, "limit": limit}
+    if graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item() <= WORKS_FOR_EACH_LINK * limit:
+        return graph.run(text, parameters)
+    own_half, _, other_half = text.partition(_EVERY_WORK)
+    of_symbols = "1 AS seen, '' AS through" if "kind" in parameters else "seen, through"
+    cues = graph.run(f"{own_half} RETURN c.id AS concept, pull, sure, {of_symbols}", parameters).to_dict("records")
+    if not cues:
+        return pd.DataFrame(columns=_COLUMNS)
+    parameters |= {"cues": cues, "concepts": [cue["concept"] for cue in cues]}
+    shortlist = graph.run(query_text("shortlist.cypher"), parameters | {"limit": limit + SPARE})["artwork"]
+    rows: list[list[Any]] = []
+    for other in shortlist[shortlist != parameters["artwork"]]:
+        rows += graph.run(_ONE_WORK + other_half, parameters | {"other": other}).to_numpy().tolist()
+        if len(rows) == limit:
+            break
+    if len(rows) < limit and len(shortlist) == limit + SPARE:
+        return graph.run(text, parameters)
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def _worth_naming(shared: Iterable[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Mapping[str, Any]]:

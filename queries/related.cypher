@@ -4,6 +4,7 @@
 
 // How surely this work shows each concept. A symbol also stands, at a discount, for those that texts join to it.
 MATCH (:Artwork {id: $artwork})-[mine:CLAIMS]->(own:Concept)
+WITH own, mine  // or Ladybug would start from the concepts, and read the claims of every work
 WHERE (own.kind = 'symbol' AND mine.asserted) OR (own.kind IN ['scene', 'figure'] AND NOT own.id IN $groupings)
 OPTIONAL MATCH (own)-[text:ASSOCIATED_WITH]-(kin:Concept)
 WHERE own.kind = 'symbol' AND kin.kind = 'symbol'

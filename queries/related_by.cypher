@@ -3,6 +3,7 @@
 // A candidate counts in proportion, down to the confidence $least. $groupings lists the scenes that only gather others.
 
 MATCH (:Artwork {id: $artwork})-[mine:CLAIMS]->(c:Concept)
+WITH c, mine  // or Ladybug would start from the concepts, and read the claims of every work
 WHERE c.kind = $kind AND mine.confidence >= $least AND NOT c.id IN $groupings
 WITH c, mine.confidence AS sure, mine.confidence * (1 + c.rarity) AS pull
 

@@ -8,14 +8,24 @@ from emile.ontology.values import Kind
 from emile.queries.files import query_text
 
 _ONE_ARTWORK = " {id: $artwork}"
+_ITS_PICTURES = "-[:HAS_PICTURE]->(p:Picture)"
+_UNION = "UNION ALL\n"
 
 
 def terms(graph: Cypher, kind: Kind, artwork: str | None = None) -> pd.DataFrame:
     """The rows of `terms.cypher` for one artwork, or for all in the graph."""
     text = query_text("terms.cypher")
+    if kind == Kind.SCENE:
+        text = _UNION.join(part for part in text.split(_UNION) if not part.startswith("// Figures only"))
     if artwork is None:
         return graph.run(text.replace(_ONE_ARTWORK, ""), {"kind": kind.value})
-    return graph.run(text, {"kind": kind.value, "artwork": artwork})
+    parameters = {"kind": kind.value, "artwork": artwork}
+    pictures = graph.run(f"MATCH (:Artwork{_ONE_ARTWORK}){_ITS_PICTURES} RETURN p.id AS id", {"artwork": artwork})
+    if len(pictures) != 1:
+        return graph.run(text, parameters)
+    # Unless a picture is named by its id, Ladybug also reads the observations of the 2,047 that are stored beside it.
+    named = text.replace(_ITS_PICTURES, ", (p:Picture {id: $picture})")
+    return graph.run(named, parameters | {"picture": pictures["id"].item()})
 
 
 def probabilities(found: pd.DataFrame, kind: Kind) -> pd.DataFrame:

@@ -1,13 +1,19 @@
-// Which works of a large library are worth scoring in full as links?
-// $cues lists concepts with their pull, $concepts lists their ids again, and $limit is the number of rows.
+// Which works of a large library score best as links? This adds up what related.cypher does, and gathers no reasons.
+// $cues lists concepts with their pull and whether they are seen, and $concepts lists their ids again.
+// A candidate counts down to the confidence $least, and $limit is the number of rows.
 
+// With no other condition in this MATCH, Ladybug reads the edges of these concepts alone.
+MATCH (c:Concept)<-[theirs:CLAIMS]-(b:Artwork)
+WHERE c.id IN $concepts
+WITH c, theirs, b
+WHERE theirs.confidence >= $least AND (theirs.asserted OR c.kind <> 'symbol')
 UNWIND $cues AS cue
-WITH cue.concept AS concept, cue.pull AS pull
-MATCH (c:Concept)<-[shown:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]-(b:Artwork)
-WHERE c.id IN $concepts AND c.id = concept  // without the list, Ladybug reads the edges of every concept
+WITH * WHERE cue.concept = c.id
 // The engine's own number for a work, because reading its id for each edge would cost more than all the rest.
-WITH id(b) AS number, sum(pull * shown.confidence) AS score
+WITH id(b) AS number, sum(cue.pull * theirs.confidence) AS total, max(cue.seen) AS seen
+WHERE seen = 1
+WITH number, total ORDER BY total DESC LIMIT $limit
 MATCH (listed:Artwork)
 WHERE id(listed) = number
-RETURN listed.id AS artwork
-ORDER BY score DESC LIMIT $limit
+RETURN listed.id AS artwork, round(total, 6) AS score
+ORDER BY score DESC, artwork

@@ -4,7 +4,7 @@
 // Each part reads the picture in its first MATCH alone: for a later one, Ladybug scans every picture in the library.
 
 // What the extractors saw, each thing counted once at its strongest.
-MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(:Picture)-[o:OBSERVED]->(c:Concept)
+MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(c:Concept)
 WITH a, c, o.channel AS channel, max(o.strength) AS strength
 MATCH (c)-[s:SUPPORTS]->(t:Concept)
 WHERE t.kind = $kind AND s.channel = channel AND s.weight <> 0
@@ -13,9 +13,10 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.
        strength * s.weight AS value, s.weight * strength AS pixels_value
 
 UNION ALL
-// An attribute on the very person who looks like the figure.
-// As two patterns that meet at the picture, over several artworks, Ladybug loses nearly every row.
+// Figures only: an attribute on the very person who looks like the figure.
+// With two patterns that meet at the picture, or with WHERE in the MATCH, Ladybug reads every picture in the library.
 MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(seen:Concept)
+WITH a, p, o, seen
 WHERE o.person IS NOT NULL AND (o.channel = 'seen' OR (o.channel = 'person' AND seen.kind = $kind))
 WITH a, p.id AS picture, o.person AS person,
      collect({concept: seen.id, channel: o.channel, strength: o.strength}) AS together
@@ -51,11 +52,8 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.
        strength * s.weight AS value, 0.0 AS pixels_value
 
 UNION ALL
-// The people whom the scene implies. No such edge leads to a scene, so scoring has no cycle.
-MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)
-// As one pattern over all artworks, Ladybug loses nearly every row.
-WITH a, c, max(claim.confidence) AS confidence, max(claim.pixels_confidence) AS pixels_confidence
-MATCH (c)-[s:SUPPORTS]->(t:Concept)
+// Figures only: the people whom the scene implies. No such edge leads to a scene, so scoring has no cycle.
+MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)-[s:SUPPORTS]->(t:Concept)
 WHERE t.kind = $kind AND s.channel = 'concluded'
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
-       confidence * s.weight AS value, pixels_confidence * s.weight AS pixels_value
+       claim.confidence * s.weight AS value, claim.pixels_confidence * s.weight AS pixels_value

@@ -7,14 +7,17 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from math import log
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from emile.kg import cypher_index
+from emile.kg import artworks, cypher_index
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.ladybug import Ladybug
+from emile.kg.rdf import Mapping
+from emile.kg.sandbox import run_cypher
 from emile.kg.store import Store
 from emile.ontology.errors import QueryError
 
@@ -87,6 +90,25 @@ def test_any_catch_ups_equal_a_rebuild(indexed_folder, tmp_path_factory, knowled
             wanted = graphs.wanted(store, knowledge)
             assert graphs.held(index.engine(knowledge)) == wanted
         assert graphs.held(index.engine(knowledge), backwards=True) == graphs.wanted(store, knowledge)
+
+
+def test_a_long_title_survives_the_log(index, store, knowledge):
+    entry, title = artworks.get_entry(store, "work-000001"), "Ecce " * 4000
+    with store.writing():
+        artworks.put_entry(store, entry._replace(artwork=replace(entry.artwork, title=title)))
+    query = "MATCH (a:Artwork {id: 'work-000001'}) RETURN a.title AS title"
+    assert (
+        index.engine(knowledge).run(query)["title"][0] == run_cypher(index.path(knowledge), query)["title"][0] == title
+    )
+
+
+def test_a_concept_that_no_work_shows_is_the_rarest(index, store, knowledge, graphs):
+    unshown = "MATCH (c:Concept {kind: 'type'}) RETURN DISTINCT c.rarity AS rarity"
+    assert index.engine(knowledge).run(unshown)["rarity"].tolist() == [round(log(61), 2)]
+    graphs.edit(store, knowledge, "remove", 1)
+    assert index.engine(knowledge).run(unshown)["rarity"].tolist() == [round(log(60), 2)]
+    rarities = {float(quad.object.value) for quad in Mapping(store, knowledge).rarity_quads()}
+    assert 0 < min(rarities) < max(rarities) == round(log(60), 2)
 
 
 def test_a_rebuild_in_many_pieces_is_whole(index, store, knowledge, graphs, monkeypatch):
@@ -164,6 +186,8 @@ CATCH_UP = """
 import sys
 from pathlib import Path
 from emile.kg.cypher_index import CypherIndex
+from emile.kg.rdf import Mapping
+from emile.kg.sandbox import run_cypher
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
 print(CypherIndex(Store(Path(sys.argv[1]))).path(Knowledge.load()))

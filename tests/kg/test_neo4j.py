@@ -185,6 +185,8 @@ def reviewed(indexed_folder, knowledge, graphs, tmp_path_factory):
     """A library with people's decisions, whose Ladybug index was caught up and not built afresh."""
     folder = shutil.copytree(indexed_folder, tmp_path_factory.mktemp("reviewed") / "library")
     with closing(Store(folder)) as store, closing(CypherIndex(store)) as index:
+        with store.writing():  # so that some figures appear together, whatever the weights
+            store.sql.execute("UPDATE claim SET asserted = 1 WHERE kind = 'figure' AND artwork = 'work-000004'")
         for edit, number in (("decide", 4), ("decide", 5), ("share", 1), ("remove", 7), ("add", 8)):
             graphs.edit(store, knowledge, edit, number)
         yield store, index.engine(knowledge)
@@ -217,7 +219,7 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
         "artist": ["Master 1", "Master 2"], "symbol": symbols[0], "other": symbols[1], "concepts": symbols,
         "left": symbols[0], "right": symbols[1], "concept": symbols[0],
         "figure": figures[0] if name.startswith("questions/") else 4.0,
-        "cues": [{"concept": id_, "pull": 1.5} for id_ in symbols],
+        "cues": [{"concept": id_, "pull": 1.5, "seen": 1} for id_ in symbols],
         "wanted": [{"concept": id_, "part": part} for part, id_ in enumerate(symbols)],
     }  # fmt: skip
     rows = 0

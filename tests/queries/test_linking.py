@@ -123,15 +123,20 @@ def test_a_shortlist_gives_the_links_of_a_full_scan(gallery, monkeypatch, by):
         return [related(gallery.graph, gallery.vocabulary, id_, by, 2).to_numpy().tolist() for id_ in works]
 
     expected = all_links()
-    monkeypatch.setattr(linking, "ALL_SCORED_UP_TO", 0)
+    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
     assert all_links() == expected
 
 
-def test_a_shortlist_reads_the_strongest_cues_first(gallery, monkeypatch):
-    for name in ("ALL_SCORED_UP_TO", "SHORTLIST", "SHORTLIST_EDGES"):
-        monkeypatch.setattr(linking, name, 0)
-    found = related(gallery.graph, gallery.vocabulary, "jerome-1", limit=2, weights=WEIGHTS)
-    assert list(found["artwork"]) == ["jerome-2", "jerome-3"]
+@pytest.mark.parametrize("spare", [0, 200])
+@pytest.mark.parametrize("by", BY[:3])
+def test_a_shortlist_is_exact_among_many_candidates(synthetic, vocabulary, monkeypatch, by, spare):
+    def all_links():
+        return [related(synthetic[1], vocabulary, f"work-{n:06}", by, 5).to_numpy().tolist() for n in range(6)]
+
+    expected = all_links()
+    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
+    monkeypatch.setattr(linking, "SPARE", spare)
+    assert all_links() == expected
 
 
 def test_a_path_takes_the_rarest_shared_symbol(gallery):

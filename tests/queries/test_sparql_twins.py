@@ -18,6 +18,7 @@ from emile.queries.concluding import conclude
 from emile.queries.sparql import Sparql
 
 ODD = 'x" } $kind \\u0022 <é> 100%'
+FAST = "work-000002"
 WORKS = ["work-000000", "work-000001", "work-000002", "work-000003", "work-000017", ODD]
 
 
@@ -27,6 +28,8 @@ def engines(synthetic_folder, knowledge, tmp_path_factory):
         with store.writing():  # a work of two pictures, whose catalogue names a symbol and one saint twice
             artworks.put_entry(store, artworks.Entry(Artwork(ODD), False, False))
             artworks.put_views(store, ODD, [artworks.get_views(store, id_)[0] for id_ in WORKS[1:3]])
+            fast = artworks.get_views(store, FAST)[0].picture  # which is also one of the two
+            store.sql.execute("UPDATE picture SET effort = 'fast' WHERE id = ?", (fast,))
             said = Observation("peter", Channel.CATALOGUE, "title", "names", 1.0)
             artworks.put_statements(store, {ODD: [said, replace(said, confidence=0.5), replace(said, concept="pear")]})
             artworks.put_claims(store, conclude(store, knowledge, [ODD]), knowledge.version)
@@ -54,6 +57,14 @@ def test_both_languages_give_the_same_terms(engines, kind, reasons):
             pd.testing.assert_frame_equal(ordered(found), ordered(wanted), atol=1e-9, rtol=0)
         reasons = reasons - set(found["reason"])
     assert not reasons, "these works do not reach every part of the query"
+
+
+@pytest.mark.parametrize("kind", [Kind.SCENE, Kind.FIGURE])
+def test_nothing_is_missed_in_a_picture_that_was_not_searched(engines, kind):
+    def missing(work):
+        return set(scoring.terms(engines[0], kind, work).query("reason == 'missing'")["target"])
+
+    assert missing(FAST) == set() != missing(ODD) <= missing(WORKS[1])
 
 
 @pytest.mark.parametrize("work", WORKS)
