@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SIDE_PX, CROP_SOURCE_PX = 1400, 4000
 HINTED = 0.4  # a symbol that is not asserted is drawn, with a question mark, from this confidence
 CLEAR = 0.5  # the visibility from which a limb is drawn
-NAMED, SURE, UNSURE, UNNAMED, LIMB, HOT = "#4dd2ff", "#ffd400", "#f0f0f0", "#9a9a9a", "#7dff8a", (255, 60, 0)
+NAMED, SURE, UNSURE, UNNAMED, LIMB, HOT = "#4dd2ff", "#ffd400", "#ffb3a7", "#b0b0b0", "#7dff8a", (255, 60, 0)
 
 
 def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path) -> list[Path]:
@@ -82,7 +82,7 @@ def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses
             if marks[ends, 2].min() >= CLEAR:
                 pen.line((marks[ends, :2] * image.size).ravel().tolist(), LIMB, 3)
     for box, _, colour in boxes:
-        pen.rectangle(box.pixels(image.size), outline=colour, width=3 if colour in {NAMED, SURE} else 1)
+        pen.rectangle(box.pixels(image.size), outline=colour, width=4 if colour in {NAMED, SURE} else 2)
     taken: list[tuple[float, float, float, float]] = []
     for box, label, colour in filter(lambda one: one[1], boxes):
         width, height = pen.textlength(label, font) + 8, 28

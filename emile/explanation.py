@@ -86,8 +86,9 @@ class Explanation:
     def meaning(self, symbol: str) -> Meaning | None:
         """What the symbol stands for beside the figures and scene asserted here, or else in general."""
         present = {claim.concept for claim in self.concluded if claim.asserted}
-        own = [meaning for meaning in self.explainer.knowledge.vocabulary.meanings if meaning.symbol == symbol]
-        return min(own, key=lambda m: (m.concept not in present, bool(m.concept)), default=None)
+        meanings = self.explainer.knowledge.vocabulary.meanings
+        apt = [meaning for meaning in meanings if meaning.symbol == symbol and meaning.concept in {"", *present}]
+        return min(apt, key=lambda meaning: not meaning.concept, default=None)
 
     def draw(self, folder: Path | str) -> list[Path]:
         """Write each picture with its boxes and poses, its heat maps, and a crop of each asserted thing."""

@@ -104,7 +104,7 @@ class Classifier:
     def _inside(self, embedding: np.ndarray) -> float:
         log_odds = belonging(embedding, self._choices)
         if self._file:
-            log_odds = self._file.arrays["inside"] @ np.append(embedding, [log_odds, 1])
+            log_odds = self._file.arrays["inside"] @ np.hstack([embedding, log_odds, 1])
         return float(expit(log_odds))
 
     def _chances(self, head: str, embedding: np.ndarray) -> dict[str, float]:

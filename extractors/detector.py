@@ -60,7 +60,8 @@ class TokenYolo(nn.Module):
         # The boxes that each one suppressed vote on its edges.
         votes = (box_iou(boxes[kept], boxes) >= SAME_THING_IOU) * (label[kept, None] == label) * scores
         voted = (votes @ boxes / votes.sum(1, keepdim=True).clamp_min(1e-9)).tolist()
-        return [(names[label[k]], float(scores[k]), Box.clipped(*xyxy)) for k, xyxy in zip(kept, voted, strict=True)]
+        found = zip(label[kept].tolist(), scores[kept].tolist(), voted, strict=True)
+        return [(names[number], score, Box.clipped(*xyxy)) for number, score, xyxy in found]
 
 
 class Detector:
@@ -106,7 +107,7 @@ def token_detector(file: WeightFile, model: str, vocabulary: Vocabulary) -> Dete
     def detect(sight: Sight) -> list[Detection]:
         return network.detect(torch.stack([sight.encoding.middle, sight.encoding.tokens]), names)
 
-    return Detector("yolo", model, detect, names, vocabulary)
+    return Detector("yolo", model, detect, [name for name in names if name not in file.notes["unlearned"]], vocabulary)
 
 
 def detr_detector(vocabulary: Vocabulary) -> Detector:

@@ -29,7 +29,7 @@ class Body:
 
     def landmarks(self) -> list[list[float]]:
         """x and y in fractions of the picture, and visibility."""
-        return np.column_stack([self.points / self.size_wh, self.visibility]).round(3).tolist()
+        return np.column_stack([self.points / np.array(self.size_wh), self.visibility]).round(3).tolist()
 
     def middle(self, marks: list[int]) -> np.ndarray:
         return self.points[marks].mean(0)
@@ -37,8 +37,7 @@ class Body:
     @cached_property
     def torso(self) -> float:
         """The unit of all distances. A half-length figure has no hips to measure, so the shoulders set a floor."""
-        across = np.linalg.norm(np.subtract(*self.points[SHOULDERS]))
-        return float(max(np.linalg.norm(self.middle(SHOULDERS) - self.middle(HIPS)), across, 1.0))
+        return max(_apart(self.middle(SHOULDERS), self.middle(HIPS)), _apart(*self.points[SHOULDERS]), 1.0)
 
     @cached_property
     def hands(self) -> np.ndarray:

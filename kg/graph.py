@@ -37,7 +37,8 @@ class Table:
 def _asserted(name: str, kind: str) -> Table:
     return Table(
         name, ("Artwork", "Concept"), "confidence DOUBLE, source STRING", "artwork",
-        f"SELECT artwork, concept, confidence, source FROM claim WHERE artwork {{ids}} AND asserted AND kind = '{kind}'",
+        "SELECT artwork, concept, confidence, source FROM claim "
+        f"WHERE artwork {{ids}} AND asserted AND kind = '{kind}'",
     )  # fmt: skip
 
 

@@ -89,6 +89,7 @@ class Knowledge:
         for cue, target, channel, reason, weight in links(self.vocabulary):
             kind = self.vocabulary[target].kind
             learned = gains.get(f"{kind} {reason}", 0.0) * weight + offsets.get(f"{target} {reason} {cue}", 0.0)
+            learned *= learned * weight > 0  # learning may silence what the vocabulary says, but not reverse it
             near = gains.get(f"{kind} near", 0.0) * weight if reason in {"attribute", "dress", "looks"} else 0.0
             expected = reason in {"attribute", "cue"} and weight >= EXPECTED
             absence = -gains.get(f"{kind} missing", 0.0) * weight if expected else 0.0
@@ -115,10 +116,8 @@ def _figure_links(vocabulary: Vocabulary) -> Iterator[Link]:
         yield Link(figure, figure, Channel.PERSON, "person", 1.0)
         for symbol, weight in attributes.items():
             group = vocabulary[symbol].group
-            # Keys tell more than a book, because fewer figures hold them.
-            telling = 1 - log(owners[symbol]) / log(len(figures) + 1)
             reason = group if group in {"dress", "looks"} else "attribute"
-            yield Link(symbol, figure, Channel.SEEN, reason, weight * telling)
+            yield Link(symbol, figure, Channel.SEEN, reason, weight * _telling(owners[symbol], len(figures)))
 
 
 def _scene_links(vocabulary: Vocabulary) -> Iterator[Link]:
@@ -138,6 +137,14 @@ def _text_links(vocabulary: Vocabulary) -> Iterator[Link]:
             for cue, target in ((edge.source, edge.target), (edge.target, edge.source)):
                 is_subject = vocabulary[target].kind in {Kind.FIGURE, Kind.SCENE} and target not in vocabulary.groupings
                 if is_subject and vocabulary[cue].kind == Kind.SYMBOL:
-                    strongest[cue, target] = max(strongest.get((cue, target), 0.0), edge.weight)
+                    attested = edge.weight * (edge.passages + 1) / (edge.passages + 2)
+                    strongest[cue, target] = max(strongest.get((cue, target), 0.0), attested)
+    owners = Counter(cue for cue, _ in strongest)
     for (cue, target), weight in strongest.items():
-        yield Link(cue, target, Channel.SEEN, "text", weight)
+        if vocabulary[cue].group not in {"looks", "setting"}:  # that a saint's story has an old man in it says nothing
+            yield Link(cue, target, Channel.SEEN, "text", weight * _telling(owners[cue], len(vocabulary.concepts)))
+
+
+def _telling(owners: int, among: int) -> float:
+    """Keys tell more than a book, because fewer figures hold them."""
+    return 1 - log(owners) / log(among + 1)

@@ -11,6 +11,13 @@ from emile.ontology.values import Channel, Kind, Observation
 from emile.queries.scoring import probabilities
 
 WORTH_SAYING = 0.1  # log-odds
+TELLING = 0.3  # the support from texts that amounts to confirming or disputing
+_CHANNELS = {
+    "classifier": Channel.WHOLE,
+    "catalogue": Channel.CATALOGUE,
+    "person": Channel.PERSON,
+    "participant": Channel.PERSON,
+}
 
 
 class Term(NamedTuple):
@@ -60,61 +67,71 @@ class Explainer:
     def text_verdict(self) -> list[str]:
         """Whether the edges learned from texts confirmed, disputed or overturned the classifier's figures."""
         rows, threshold = self.found[Kind.FIGURE], self.knowledge.weights.thresholds[Kind.FIGURE]
-        texts = rows[rows["reason"] == "text"]
-        if texts.empty:
+        is_text = rows["reason"] == "text"
+        proposed = {o.concept: o.confidence for o in self.observations if o.channel == Channel.WHOLE}
+        support = rows[is_text & rows["target"].isin(list(proposed))].groupby("target")["value"].sum()
+        if support.empty:
             return []
         final, before = (
             probabilities(some, Kind.FIGURE).set_index("target")["confidence"]
-            for some in (rows, rows.assign(value=rows["value"].where(rows["reason"] != "text", 0.0)))
+            for some in (rows, rows.assign(value=rows["value"].mask(is_text, 0.0)))
         )
-        support = texts.groupby("target")["value"].sum()
-        proposed = [o for o in self.observations if o.channel == Channel.WHOLE and o.concept in final.index]
-        first = max(proposed, key=lambda o: o.confidence).concept if proposed else ""
-        best, favoured, said = str(final.idxmax()), str(support.idxmax()), []
-        if best != before.idxmax():
+        first = max(final.index, key=lambda id_: proposed.get(id_, 0.0))
+        best, favoured, own = str(final.idxmax()), str(support.idxmax()), support.get(first, 0.0)
+        said = []
+        if best != before.idxmax() and final[best] >= 0.1:
             said.append(
                 f"Texts overturned the first choice, {self._label(before.idxmax())}, for {self._by_text(best)}."
             )
-        elif first and support.get(first, 0.0) >= max(WORTH_SAYING, support.max() / 2):
+        elif own >= max(TELLING, support.max() / 2):
             said.append(f"Texts confirm the classifier's {self._by_text(first)}.")
-        elif first and support.max() >= 3 * WORTH_SAYING and final[favoured] < threshold:
+        elif support.max() >= own + TELLING and max(final[first], final[favoured]) < threshold:
             said.append(
                 f"Texts dispute the classifier's {self._label(first)}: they point to {self._by_text(favoured)}."
             )
         tipped = final.index[(final >= threshold) & (before < threshold)]
-        return said + [f"Texts tipped the balance for {self._by_text(id_)}." for id_ in tipped]
+        return said + [f"Without the texts, {self._label(id_)} would be only a guess." for id_ in tipped]
 
     def _by_text(self, figure: str) -> str:
-        cues = [self._label(t.cue) for t in self.terms(figure) if t.reason == "text" and t.value > 0][:2]
+        cues = [self._thing(t.cue) for t in self.terms(figure) if t.reason == "text" and t.value >= WORTH_SAYING][:2]
         return f"{self._label(figure)}, whom they link with {' and '.join(cues)}" if cues else self._label(figure)
 
     def _label(self, id_: str) -> str:
         return self.knowledge.vocabulary[id_].label
 
+    def _thing(self, id_: str) -> str:
+        """With an article where the symbol's description has one: "a lion", but "keys" and "armour"."""
+        concept = self.knowledge.vocabulary[id_]
+        if concept.kind == Kind.POSE:
+            return f"the pose “{concept.label}”"
+        if concept.kind != Kind.SYMBOL or not concept.description.startswith(("a ", "an ")):
+            return concept.label
+        return f"{'an' if concept.label[0].lower() in 'aeio' else 'a'} {concept.label}"
+
     def _sentence(self, target: str, reason: str, cue: str, value: float) -> str:
-        name, label = self._label(target), self._label(cue)
-        channel = {"classifier": Channel.WHOLE, "catalogue": Channel.CATALOGUE}.get(reason, Channel.SEEN)
-        channel = Channel.PERSON if reason in {"person", "participant"} else channel
-        own = [o for o in self.observations if o.concept == cue and o.channel == channel]
+        name, thing = self._label(target), self._thing(cue)
+        own = [o for o in self.observations if o.concept == cue and o.channel == _CHANNELS.get(reason, Channel.SEEN)]
         best = max(own, key=lambda o: o.confidence, default=None)
-        chance = f"{best.confidence:.0%}" if best and best.confidence >= 0.005 else "under 1%"
-        seen = f"{label} ({chance})" if best and best.asserted else f"possibly {label} ({chance})"
-        likeness = "looks like" if best and best.confidence >= 0.3 else "is a little like"
+        confidence = best.confidence if best else 0.0
+        chance = f"({percent(confidence)})"
+        shows = f"it {'shows' if best and best.asserted else 'may show'} {thing} {chance}"
+        like = "looks like" if confidence >= 0.3 else "is a little like"
         usual = "usual" if value > 0 else "unusual"
         return {
-            "classifier": f"the whole picture {likeness} {name} ({chance})",
-            "person": f"one person looks like {name} ({chance})",
-            "participant": f"one person looks like {label} ({chance}), who belongs in {name}",
-            "catalogue": f"the {best.extractor.replace('_', ' ')} says “{best.detail}”"
-            if best
-            else "the catalogue says so",
-            "attribute": f"it shows {seen}, {'an attribute of' if value > 0 else 'which is unusual for'} {name}",
-            "dress": f"it shows {seen}, {usual} dress for {name}",
-            "looks": f"it shows {seen}, {usual} looks for {name}",
-            "near": f"{seen} is with the person who looks like {name}",
-            "missing": f"{label} is usual for {name} but was not seen",
-            "scene": f"{name} belongs in the likely scene, {label}",
-            "text": f"it shows {seen}, which texts link with {name}",
-            "pose": f"someone's pose is {seen}, {usual} in {name}",
-            "layout": f"it shows {label}, {usual} in {name}",
-        }.get(reason, f"it shows {seen}, {usual} in {name}")
+            "classifier": f"the whole picture {like} {name} {chance}",
+            "person": f"one person {like} {name} {chance}",
+            "participant": f"one person {like} {thing} {chance}, who belongs in {name}",
+            "catalogue": f"the {best.extractor.replace('_', ' ')} says “{best.detail}”" if best else "",
+            "attribute": f"{shows}, {'an attribute of' if value > 0 else 'unusual for'} {name}",
+            "dress": f"{shows}, {usual} dress for {name}",
+            "looks": f"{shows}, as is {usual} for {name}",
+            "near": f"the person who looks like {name} has {thing} {chance}",
+            "missing": f"it does not seem to show {thing}, usual for {name}",
+            "scene": f"{name} belongs in {thing}, a likely scene",
+            "text": f"texts link {name} with {thing} {chance}",
+        }.get(reason, f"{shows}, {usual} in {name}")
+
+
+def percent(chance: float) -> str:
+    """Never a rounded 0% or 100%, which nothing here has earned."""
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"

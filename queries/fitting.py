@@ -19,7 +19,7 @@ from emile.ontology.values import Kind
 from emile.ontology.vocabulary import Vocabulary
 from emile.queries.scoring import terms
 
-# Standard deviations of the priors. A gain's is on its log: it starts at 1, which leaves the vocabulary's weight as it is.
+# Standard deviations of the priors. A gain's is on its log: it starts at 1, which keeps the vocabulary's weight.
 GAIN_SPREAD, PRIOR_SPREAD, EDGE_SPREAD = 0.35, 0.2, 0.25
 # Titles blur some scenes (a Nativity with shepherds) and omit others, and here each of those counts as an error.
 PRECISION = {Kind.SCENE: 0.84, Kind.FIGURE: 0.9}  # on held-out artists

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from emile.cli.output import printable
 from emile.explanation import Explanation
 from emile.ontology.values import Box, Claim, Kind
+from emile.queries.explaining import percent
 
 GUESSES = 3
-WORTH_A_GUESS = 0.05
+WORTH_A_GUESS, WORTH_COMPARING = 0.05, 0.15
 HINTED = 0.4  # for symbols and poses
 REASONS_FOR, REASONS_AGAINST = 5, 3
 
@@ -36,7 +37,7 @@ def _lines(reading: Explanation) -> Iterator[str]:
     yield from ("", "Scene")
     yield from _subjects(reading, Kind.SCENE)
     scenes = reading.of_kind(Kind.SCENE)
-    if len(scenes) > 1 and scenes[0].confidence >= WORTH_A_GUESS and scenes[0].source != "review":
+    if len(scenes) > 1 and scenes[0].confidence >= WORTH_COMPARING and scenes[0].source != "review":
         yield f"  {reading.explainer.difference(scenes[0].concept, scenes[1].concept)}"
     for heading, kind in (("Symbols", Kind.SYMBOL), ("Poses", Kind.POSE)):
         if shown := [c for c in reading.of_kind(kind) if c.confidence >= HINTED or c.source == "review"]:
@@ -44,7 +45,9 @@ def _lines(reading: Explanation) -> Iterator[str]:
             for claim in shown:
                 yield _headline(reading, claim)
                 if claim.asserted and (meaning := reading.meaning(claim.concept)):
-                    yield f"      stands for {meaning.text}" + (f" ({meaning.context})" if meaning.context else "")
+                    yield f"      {'stands' if meaning.concept else 'can stand'} for {meaning.text}" + (
+                        f" ({meaning.context})" if meaning.context else ""
+                    )
 
 
 def _subjects(reading: Explanation, kind: Kind) -> Iterator[str]:
@@ -65,15 +68,10 @@ def _headline(reading: Explanation, claim: Claim) -> str:
     if decision := reading.decisions.get(claim.concept):
         verdict = f"{'accepted' if decision.accepted else 'rejected'} by {decision.who} on {decision.when[:10]}"
     else:
-        verdict = f"{_percent(claim.confidence)}, {'sure' if claim.asserted else 'a guess'}"
-    if claim.source != "pixels" and _percent(claim.confidence) != _percent(claim.pixels_confidence):
-        verdict += f" (from the picture alone, {_percent(claim.pixels_confidence)})"
+        verdict = f"{percent(claim.confidence)}, {'sure' if claim.asserted else 'a guess'}"
+    if claim.source != "pixels" and percent(claim.confidence) != percent(claim.pixels_confidence):
+        verdict += f" (from the picture alone, {percent(claim.pixels_confidence)})"
     return f"  {reading.label(claim.concept)}: {verdict}" + (f"; {_place(claim.box)}" if claim.box else "")
-
-
-def _percent(chance: float) -> str:
-    """Never a rounded 100%, which nothing here has earned."""
-    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def _place(box: Box) -> str:

@@ -35,7 +35,7 @@ def rebuild(data: Path, chosen: list[str]) -> None:
         "prompts": lambda _: write_prompts(),
         "text": lambda train: len(train.text(data / "texts", name="books")),
         "symbols": lambda train: train.symbols(LABELS / "symbols.csv", paintings),
-        "detector": lambda train: train.detector(paintings / "train.csv", epochs=24, without=RESEARCH_ONLY + BOXED),
+        "detector": lambda train: train.detector(paintings / "train.csv", without=RESEARCH_ONLY + BOXED),
         "poses": lambda train: train.poses(LABELS / "poses.csv", paintings),
         "head": lambda train: train.head(paintings / "train.csv", without=RESEARCH_ONLY),
     }

@@ -23,6 +23,7 @@ from emile.training.pictures import with_images
 
 HELD_OUT = 0.1  # of the pictures, where the data has no split of its own
 COMMON = 30  # boxes that the teachers must find of a symbol for it to become a class
+LEARNED = 0.1  # held-out AP50
 NOT_THINGS = {"dress", "looks", "setting"}  # the region namer keeps these, since they have no outline of their own
 
 Part = list[tuple[Path, list[Label] | None]]  # None where the teachers are to label it
@@ -67,7 +68,10 @@ def train_detector(
         raise InputError(data, "there is no box to learn from")
     network, file = fit_detector(training, classes, folders.encoder, epochs, seed, epochs_counted)
     precisions = average_precisions(network, testing, classes)
-    file = replace(file, notes={**file.notes, "pictures": len(training) // 2, "held_out_ap50": precisions})
+    # Teachers err: DETR sees dogs in drapery. What the head could not learn from them, it does not report.
+    unlearned = [name for name in classes if taught and name != PERSON.id and precisions.get(name, 0) < LEARNED]
+    notes = {"pictures": len(training) // 2, "held_out_ap50": precisions, "unlearned": unlearned}
+    file = replace(file, notes={**file.notes, **notes})
     return file, pd.DataFrame(
         [(c, boxes[c], precisions.get(c)) for c in classes], columns=["class", "boxes", "held_out_ap50"]
     )

@@ -51,7 +51,7 @@ class FalseNames:
         return (
             before in self._sections["before a place named for a saint"]
             or (joined and not english and after in self._sections["after a place with a foreign name"])
-            or (words[end - 1].possessive and (not joined or after[0] in (*_BREAKS, "in", "at", "from")))
+            or (words[end - 1].possessive and (not joined or not {*_BREAKS, "in", "at", "from"}.isdisjoint(after[:1])))
             or (
                 text.written(start, end).startswith(("Saint-", "Sainte-", "St-"))
                 and words[end - 1].key not in self.unique

@@ -20,7 +20,7 @@ CERTAIN = 0.9  # a participant of this weight is in every picture of its scene
 # Chosen by cross-validation over artists. The spreads are standard deviations of the priors on the corrections.
 SCALES = {"scene": 100.0, "figure": 100.0, "person": 50.0}
 SPREADS = {"scene": 2.3, "figure": 1.8, "person": 2.5}
-BIAS_SPREAD, LOGISTIC_SPREAD = 0.7, 12.0
+BIAS_SPREAD, COMPANION_SPREAD, INSIDE_SPREAD = 0.7, 4.5, 12.0
 KINSHIP = 4.0  # how far concepts with like prompts share their corrections
 BALANCE = 0.5  # a class of n examples weighs n ** -BALANCE each
 BYSTANDER = 0.15  # how hard each person is pulled toward having no name
@@ -161,16 +161,16 @@ def _fit_people(
     return head.corrections(*minimise(loss, *head.shapes, steps=30)), head.mean
 
 
-def _fit_logistic(features: np.ndarray, truth: Sequence[bool], start: np.ndarray) -> np.ndarray:
+def _fit_logistic(features: np.ndarray, truth: Sequence[bool], start: np.ndarray, spread: float) -> np.ndarray:
     """Weights, and a bias after them, pulled toward `start`."""
     mean = features.mean(0)
     centred, wanted = torch.tensor(features - mean).float(), torch.tensor(truth).float()
     origin = torch.tensor(start).float()
     weights, bias = minimise(
-        lambda w, b: logistic_loss(centred @ (origin + LOGISTIC_SPREAD * w) + 3 * b, wanted, reduction="sum"),
+        lambda w, b: logistic_loss(centred @ (origin + spread * w) + 3 * b, wanted, reduction="sum"),
         origin.shape, (),
     )  # fmt: skip
-    slopes = (origin + LOGISTIC_SPREAD * weights).numpy()
+    slopes = (origin + spread * weights).numpy()
     return np.append(slopes, 3 * bias.item() - slopes @ mean).astype(np.float32)
 
 
@@ -181,7 +181,9 @@ def _fit_inside(examples: Sequence[Example], choices: dict[str, Choices]) -> np.
         return np.append(prompted, 0).astype(np.float32)
     shrink = np.append(np.ones(embeddings.shape[1]), 0.02)  # so that one spread suits log-odds and embedding alike
     features = np.column_stack([embeddings, belonging(embeddings, choices)]) * shrink
-    return _fit_logistic(features, [e.labels.inside for e in examples], prompted / shrink) * np.append(shrink, 1)
+    return _fit_logistic(features, [e.labels.inside for e in examples], prompted / shrink, INSIDE_SPREAD) * np.append(
+        shrink, 1
+    )
 
 
 def _fit_companion(
@@ -193,4 +195,6 @@ def _fit_companion(
         if (there := presence(e.labels, figure, companions, vocabulary)) is not None
     ]
     start = SCALES["figure"] / 2 * (choices.prompts[choices.names.index(figure)] - choices.prompts.mean(0))
-    return _fit_logistic(np.stack([embedding for embedding, _ in known]), [there for _, there in known], start)
+    return _fit_logistic(
+        np.stack([embedding for embedding, _ in known]), [there for _, there in known], start, COMPANION_SPREAD
+    )

@@ -22,8 +22,7 @@ from emile.ontology.vocabulary import PERSON, Vocabulary
 
 BATCH = 16
 LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.05
-TRUSTED_DETR, TRUSTED_NAMER = 0.85, 0.5  # a teacher's confidence from which its box is a label
-SUSPECTED = 0.15
+TRUSTED_DETR, TRUSTED_NAMER = 0.75, 0.55  # a teacher's confidence from which its box is a label
 MATCH_IOU = 0.5
 
 Label = tuple[str, Box]
@@ -45,23 +44,14 @@ def examples_of(image: Image.Image, labels: Sequence[Label], cache: TrainingCach
 
 def teach(image: Image.Image, cache: TrainingCache, namer: RegionNamer, vocabulary: Vocabulary) -> list[Label]:
     """DETR labels people and animals; the region namer labels the rest."""
-    named = namer.observe(Sight(image, cache.encoder, cache.encoding(image)))
-    # DETR sees dogs and horses in drapery, so an animal also needs the namer to suspect it.
-    credible = {PERSON.id} | {
-        seen.concept for seen in named if vocabulary[seen.concept].group == "animal" and seen.confidence >= SUSPECTED
-    }
     labels: list[Label] = []
     for name, score, box in sorted(cache.detections(image), key=lambda detection: -detection[1]):
         concept = concept_for(name, vocabulary)
-        if (
-            concept
-            and concept in credible
-            and score >= TRUSTED_DETR
-            and all(box.iou(other) < 0.7 for _, other in labels)
-        ):
+        living = concept and (concept == PERSON.id or vocabulary[concept].group == "animal")
+        if concept and living and score >= TRUSTED_DETR and all(box.iou(other) < 0.7 for _, other in labels):
             labels.append((concept, box))
     bodies = [box for _, box in labels]
-    for seen in named:
+    for seen in namer.observe(Sight(image, cache.encoder, cache.encoding(image))):
         if seen.box and seen.confidence >= TRUSTED_NAMER and all(seen.concept != name for name, _ in labels):
             box = seen.box
             if vocabulary[seen.concept].group in {

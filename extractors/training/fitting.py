@@ -43,3 +43,10 @@ def threshold_for(confidence: np.ndarray, right: np.ndarray, precision: float, l
         if (above := confidence >= threshold).any() and right[above].mean() >= precision:
             return round(float(threshold), 2)
     return 0.99
+
+
+def calibration(confidence: np.ndarray, right: np.ndarray, precision: float) -> dict[str, float]:
+    """The threshold for held-out confidences, and the share of the right ones that reach it."""
+    threshold = threshold_for(confidence, right, precision)
+    recall = (confidence[right == 1] >= threshold).sum() / max(right.sum(), 1)
+    return {"threshold": threshold, "labels": len(right), "held_out_recall": round(float(recall), 3)}

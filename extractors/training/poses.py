@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from emile.extractors.training.fitting import FOLDS, folds, minimise, threshold_for
+from emile.extractors.training.fitting import FOLDS, calibration, folds, minimise
 from emile.extractors.weight_files import WeightFile
 
 PRECISION = 0.88  # of asserted poses, among held-out labels
@@ -44,7 +44,5 @@ def fit_poses(examples: Sequence[Example]) -> WeightFile:
     held_out = torch.zeros(len(examples))
     for k in range(FOLDS):
         held_out[fold == k] = log_odds(fit(fold != k))[fold == k].sigmoid()
-    threshold = threshold_for(held_out.numpy(), right.numpy(), PRECISION)
-    recall = round(float((held_out[right == 1] >= threshold).float().mean()), 3)
-    notes = {"ids": ids, "threshold": threshold, "labels": len(examples), "held_out_recall": recall}
-    return WeightFile({"weights": fit(fold >= 0).numpy()}, notes)
+    notes = calibration(held_out.numpy(), right.numpy(), PRECISION)
+    return WeightFile({"weights": fit(fold >= 0).numpy()}, {"ids": ids, **notes})

@@ -1,21 +1,21 @@
 """Calibrates the region namer on spots that were labelled right or wrong."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from emile.extractors.regions import SymbolPrompts
-from emile.extractors.training.fitting import FOLDS, folds, minimise, threshold_for
+from emile.extractors.training.fitting import FOLDS, calibration, folds, minimise
 from emile.extractors.weight_files import WeightFile
 from emile.extractors.windows import Windows, spot_at
 
 PRECISION = 0.88  # of asserted symbols, among held-out labels
-# Standard deviations of the priors, chosen by held-out log loss.
-BLEND_SPREAD, OFFSET_SPREAD, CORRECTION_SPREAD = 3.0, 1.0, 2.5
+# Standard deviations of the priors.
+BLEND_SPREAD, OFFSET_SPREAD, CORRECTION_SPREAD = 3.0, 1.5, 5.0
 STRAYS = 2  # random spots and symbols of each picture taken as wrong, since labels cover only the likely ones
 
 
@@ -32,49 +32,48 @@ class Example(NamedTuple):
     spots: Sequence[Spot]
 
 
-def fit_regions(examples: Iterable[Example], prompts: SymbolPrompts) -> WeightFile:
-    examples = list(examples)
+class _Case(NamedTuple):
+    features: np.ndarray
+    local: np.ndarray  # the embedding of the smallest window
+    symbol: int
+    right: bool
+    labelled: bool
+    group: str
+
+
+def fit_regions(examples: Sequence[Example], prompts: SymbolPrompts) -> WeightFile:
     means = np.mean([[scale.mean(0) for scale in example.windows.scales] for example in examples], axis=0)
-    column = {id_: number for number, id_ in enumerate(prompts.ids)}
-    chance, cells = np.random.default_rng(0), defaultdict(list)
+    cases = list(_cases(examples, prompts, means))
+    features, local, right = (torch.tensor(np.array([case[n] for case in cases])).float() for n in (0, 1, 3))
+    symbol, fold = torch.tensor([case.symbol for case in cases]), folds([case.group for case in cases])
+    shapes = features.shape[1:], (len(prompts.ids),), (len(prompts.ids), local.shape[1])
+
+    def log_odds(blend: Tensor, offsets: Tensor, corrections: Tensor) -> Tensor:
+        corrected = (local * corrections.index_select(0, symbol)).sum(1)
+        return BLEND_SPREAD * features @ blend + OFFSET_SPREAD * offsets[symbol] + CORRECTION_SPREAD * corrected
+
+    def fit(rows: np.ndarray) -> list[Tensor]:
+        def loss(*weights: Tensor) -> Tensor:
+            return binary_cross_entropy_with_logits(log_odds(*weights)[rows], right[rows], reduction="sum")
+
+        return minimise(loss, *shapes, steps=70)
+
+    held_out = torch.zeros(len(cases))
+    for k in range(FOLDS):
+        held_out[fold == k] = log_odds(*fit(fold != k))[fold == k].sigmoid()
+    labelled = [case.labelled for case in cases]
+    blend, offsets, corrections = (weights.numpy() for weights in fit(fold >= 0))
+    arrays = {"blend": blend * BLEND_SPREAD, "offsets": offsets * OFFSET_SPREAD, "means": means}
+    notes = calibration(held_out.numpy()[labelled], right.numpy()[labelled], PRECISION)
+    return WeightFile(arrays | {"corrections": corrections * CORRECTION_SPREAD}, {"ids": prompts.ids, **notes})
+
+
+def _cases(examples: Sequence[Example], prompts: SymbolPrompts, means: np.ndarray) -> Iterator[_Case]:
+    chance = np.random.default_rng(0)
     for group, windows, spots in examples:
         features = prompts.features(windows, means)
-        cases = [(spot_at(s.x, s.y, windows.grid), column[s.concept], s.right, True) for s in spots]
+        marked = [(spot_at(s.x, s.y, windows.grid), prompts.ids.index(s.concept), s.right, True) for s in spots]
         strays = zip(*(chance.integers(size, size=STRAYS) for size in features.shape[1:]), strict=True)
-        cases += [(spot, symbol, False, False) for spot, symbol in strays]
-        for spot, symbol, right, labelled in cases:
-            row = (np.append(features[:, spot, symbol], 1), windows.scales[0][spot] - means[0], symbol, right, labelled)
-            for name, value in zip(
-                ("features", "local", "symbol", "right", "labelled", "group"), (*row, group), strict=True
-            ):
-                cells[name].append(value)
-    features, local, right = (torch.tensor(np.array(cells[name])).float() for name in ("features", "local", "right"))
-    symbol, labelled, fold = torch.tensor(cells["symbol"]), np.array(cells["labelled"]), folds(cells["group"])
-
-    def predict(
-        rows: np.ndarray, blend: torch.Tensor, offsets: torch.Tensor, corrections: torch.Tensor
-    ) -> torch.Tensor:
-        own = (local[rows] * corrections[symbol[rows]]).sum(1) * CORRECTION_SPREAD + offsets[
-            symbol[rows]
-        ] * OFFSET_SPREAD
-        return features[rows] @ blend * BLEND_SPREAD + own
-
-    def fit(rows: np.ndarray) -> list[torch.Tensor]:
-        return minimise(
-            lambda *weights: binary_cross_entropy_with_logits(predict(rows, *weights), right[rows], reduction="sum"),
-            features.shape[1:], (len(column),), (len(column), local.shape[1]), steps=70,
-        )  # fmt: skip
-
-    held_out = torch.zeros(len(right))
-    for k in range(FOLDS):
-        held_out[fold == k] = predict(fold == k, *fit(fold != k))
-    confidence, truth = held_out.sigmoid().numpy()[labelled], right.numpy()[labelled]
-    threshold = threshold_for(confidence, truth, PRECISION)
-    blend, offsets, corrections = (weights.numpy() for weights in fit(fold >= 0))
-    return WeightFile(
-        {"means": means, "blend": blend * BLEND_SPREAD, "offsets": offsets * OFFSET_SPREAD,
-         "corrections": corrections * CORRECTION_SPREAD},
-        {"ids": prompts.ids, "threshold": threshold, "labels": len(truth),
-         "held_out_recall": round(float((confidence[truth == 1] >= threshold).mean()), 3),
-         "held_out_log_loss": round(float(binary_cross_entropy_with_logits(held_out[labelled], right[labelled])), 4)},
-    )  # fmt: skip
+        for spot, symbol, right, labelled in marked + [(spot, symbol, False, False) for spot, symbol in strays]:
+            local = windows.scales[0][spot] - means[0]
+            yield _Case(np.append(features[:, spot, symbol], 1), local, symbol, right, labelled, group)

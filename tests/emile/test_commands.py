@@ -148,7 +148,7 @@ def test_a_new_saint_is_scored_without_the_pixels(tmp_path, drawings):
         library.ingest(picture, pixels_only=True)
         picture.unlink()
         (library.folder / "vocabulary").mkdir()
-        keeper = "keeper,Holy Keeper of the Keys,a drawing of an old saint with a white beard holding two big keys and a book,apostle,keys=1,\n"
+        keeper = "keeper,Keeper of the Keys,a drawing of an old saint with two big keys,apostle,keys=1,\n"
         (library.folder / "vocabulary" / "figures.csv").write_text(table + keeper)
         assert "keeper" in [claim.concept for claim in library.show("a.png").concluded]
         assert "candle" in set(library.concept("Sainte Geneviève")["concept"])

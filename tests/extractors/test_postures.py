@@ -64,15 +64,15 @@ def test_no_stance_is_stated_for_legs_that_the_frame_cuts_off():
 
 def test_two_who_face_each_other_and_touch_have_joined_hands():
     left = body(0, (530, 205), lambda p: p - (150, 0), wrists=((645, 400), (430, 460)))
-    right = body(1, (470, 205), lambda p: p + (150, 0), wrists=((570, 460), (355, 400)))
-    away = body(1, (530, 205), lambda p: p + (150, 0), wrists=((570, 460), (355, 400)))
+    right = body(1, (470, 205), lambda p: np.add(p, (150, 0)), wrists=((570, 460), (355, 400)))
+    away = body(1, (530, 205), lambda p: np.add(p, (150, 0)), wrists=((570, 460), (355, 400)))
     assert [found[0] for found in joint_postures([left, right])] == ["joined_hands"]
     assert not list(joint_postures([left, away]))
 
 
 def test_a_hand_over_a_head_belongs_to_the_one_who_raises_it():
     baptist = body(0, move=lambda p: p - (200, 0), wrists=((700, 220), (430, 460)))
-    bowed = body(1, move=lambda p: p + (0, 120))
+    bowed = body(1, move=lambda p: np.add(p, (0, 120)))
     assert [(pose, who.person) for pose, _, _, who in joint_postures([baptist, bowed])] == [("hands_over_head", 0)]
 
 

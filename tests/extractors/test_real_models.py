@@ -10,9 +10,9 @@ import pytest
 import torch
 from PIL import Image
 
+from emile.extractors import detr
 from emile.extractors.classifier import Classifier
 from emile.extractors.detector import concept_for, file_detector
-from emile.extractors import detr
 from emile.extractors.hub import model_folder
 from emile.extractors.looking import Looker
 from emile.extractors.prompts import SHIPPED_PROMPTS, _run_text_tower, embed_texts, prompt_key

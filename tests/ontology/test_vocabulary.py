@@ -9,8 +9,8 @@ from emile.ontology.packs import LANGUAGES
 from emile.ontology.values import Box, Kind, Relation
 from emile.ontology.vocabulary import Vocabulary
 
-REQUIRED_SYMBOLS = """baby angel book jar crown halo bird dove crescent flowers lily rose iris pear pomegranate rosary stars
-    blue_robe fleur_de_lis crucifix inri_titulus skull lamb keys arrow sword dog"""
+REQUIRED_SYMBOLS = """baby angel book jar crown halo bird dove crescent flowers lily rose iris pear pomegranate
+    rosary stars blue_robe fleur_de_lis crucifix inri_titulus skull lamb keys arrow sword dog"""
 
 
 def own(tmp_path, name, text, encoding="utf-8"):
@@ -79,7 +79,7 @@ def test_a_wrong_name_says_what_to_try(vocabulary, name, message):
     [
         ("id,label,type,attributes\ngenevieve,Sainte Geneviève,nun,candle=1 | sheep=0.5\n", "utf-8"),
         (
-            "Our saints\r\n\r\nID;Label;Type;Attributes\r\nGenevieve ;Sainte Geneviève;Nun;Candle|sheep = 0,5\r\n;;;\r\n",
+            "Saints\r\n\r\nID;Label;Type;Attributes\r\nGenevieve ;Sainte Geneviève;Nun;Candle|sheep = 0,5\r\n;;;\r\n",
             "cp1252",
         ),
     ],

@@ -18,10 +18,10 @@ from emile.training.head import scratch_store
 
 LEFT, RIGHT = Box(0, 0, 0.4, 1), Box(0.6, 0, 1, 1)
 GAINS = {
-    "prior": -9.2,
+    "prior": -5.8,
     "classifier": 1,
     "catalogue": 12,
-    "attribute": 3,
+    "attribute": 4,
     "cue": 2,
     "near": 2,
     "person": 1,
@@ -74,7 +74,7 @@ def test_symbols_overturn_the_classifier_and_are_the_reasons(plain):
     reading = read(plain(), whole("anthony_abbot", 0.5), whole("jerome", 0.3), seen("lion"), seen("cardinal_hat"))
     assert [claim.concept for claim in reading.of_kind(Kind.FIGURE) if claim.asserted] == ["jerome"]
     pro, contra = reading.reasons("jerome")
-    assert "it shows lion (90%), an attribute of Saint Jerome" in [term.sentence for term in pro]
+    assert "it shows a lion (90%), an attribute of Saint Jerome" in [term.sentence for term in pro]
     assert {term.reason for term in reading.explainer.terms("anthony_abbot")} >= {"classifier", "missing"}
     assert not [term for term in contra if term.cue == "lion"]
 
@@ -138,8 +138,8 @@ def test_text_edges_say_when_they_confirm_dispute_or_overturn(plain):
     def verdict(*observations):
         return " ".join(read(texts, *observations, seen("lion")).explainer.text_verdict())
 
-    assert "confirm the classifier's Saint Jerome, whom they link with lion" in verdict(whole("jerome", 0.9))
-    assert "dispute the classifier's Saint Cecilia" in verdict(whole("cecilia", 0.9))
+    assert "confirm the classifier's Saint Jerome, whom they link with a lion" in verdict(whole("jerome", 0.9))
+    assert "dispute the classifier's Saint Cecilia" in verdict(whole("cecilia", 0.2), whole("jerome", 0.001))
     assert "overturned the first choice, Saint Cecilia, for Saint Jerome" in verdict(
         whole("cecilia", 0.3), whole("jerome", 0.25)
     )
