@@ -27,7 +27,8 @@ from emile.ontology.errors import LibraryError, QueryError
 from emile.ontology.knowledge import Knowledge
 
 FILE_NAME = "graph.lbug"
-MOST_LOGGED = 30  # artworks; every reader replays them, at about 4 ms each
+MOST_LOGGED = 30  # artworks; every reader replays them, at up to 25 ms each in a library of 100,000
+ADDED_SHARE = 0.005  # of a library may also be logged as new artworks, which replay at under 3 ms each
 MOST_MERGED = 2000  # artworks; past this, deleting their old edges costs more than starting again
 OWNERS_PER_READ = 500
 ROWS_PER_COPY = 1_000_000  # Ladybug holds about 500 bytes for each
@@ -41,6 +42,7 @@ class _State(NamedTuple):
     history: str  # of the library, as the file and its log together have it
     saved: tuple[int, str]  # the change and history of the file alone
     stamps: dict[str, list[int]]
+    saved_works: int
 
 
 class CypherIndex:
@@ -93,7 +95,8 @@ class CypherIndex:
             if last is None:
                 raise
             saved = self._write(draft / FILE_NAME, knowledge, None)  # damage that the stamps did not show
-        state = _State(uuid.uuid4().hex, _edition(knowledge), self._store.history, saved, _stamps(draft))
+        works = last.saved_works if last and saved == last.saved else _works(self._store)
+        state = _State(uuid.uuid4().hex, _edition(knowledge), self._store.history, saved, _stamps(draft), works)
         for folder in (draft, self._folder / last.folder) if last else (draft,):
             os.utime(folder)  # its grace starts now
         draft.rename(self._folder / state.folder)
@@ -111,11 +114,12 @@ class CypherIndex:
         if last and store.passed_through(*last.saved):
             changes, earlier = stale(store, last.saved[0]), self._folder / last.folder / FILE_NAME
             size = max(len(changes.artworks + changes.removed_artworks), len(changes.pictures))
-            if size <= MOST_LOGGED:
+            added = max(_works(store) - last.saved_works, 0)
+            if size <= MOST_LOGGED + min(added, int(ADDED_SHARE * last.saved_works)):
                 _link(earlier, path)
                 _update(path, store, knowledge, changes, save=False)
                 return last.saved
-            if size <= min(MOST_MERGED, store.value("SELECT count(*) FROM artwork") // 2):
+            if size <= min(MOST_MERGED, _works(store) // 2):
                 shutil.copyfile(earlier, path)
                 _update(path, store, knowledge, changes, save=True)
                 return now
@@ -133,6 +137,10 @@ class CypherIndex:
 
 def _edition(knowledge: Knowledge) -> str:
     return f"{edition(knowledge)}-{ladybug.__version__}"
+
+
+def _works(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM artwork"))
 
 
 def _stamps(folder: Path) -> dict[str, list[int]]:

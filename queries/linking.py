@@ -20,6 +20,7 @@ BY = ("symbols", "figure", "scene", "pose")
 BACKDROP = ("dress", "looks", "setting")  # the families that related.cypher discounts
 WORKS_FOR_EACH_LINK = 50  # in a library larger than this, it is quicker to rank first and explain only the best
 SPARE = 200  # works ranked beyond those asked for, since some tie and some share a symbol only by the catalogue
+KINDRED_RANKED_UP_TO = 30_000  # works; kindred symbols add little to a score, and half the time of ranking
 SURE, LIKELY, WORTH_NAMING = 0.8, 0.5, 0.05  # the chance that both works show a scene, figure or pose
 
 _EVERY_WORK = "MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)"
@@ -70,14 +71,16 @@ def related(
 def _links(graph: Cypher, text: str, parameters: Mapping[str, Any], limit: int) -> pd.DataFrame:
     """The rows of `text`. In a large library its two halves run apart, the second for one work at a time."""
     parameters = {**parameters, "limit": limit}
-    if graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item() <= WORKS_FOR_EACH_LINK * limit:
+    works = graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item()
+    if works <= WORKS_FOR_EACH_LINK * limit:
         return graph.run(text, parameters)
     own_half, _, other_half = text.partition(_EVERY_WORK)
     of_symbols = "1 AS seen, '' AS through" if "kind" in parameters else "seen, through"
     cues = graph.run(f"{own_half} RETURN c.id AS concept, pull, sure, {of_symbols}", parameters).to_dict("records")
-    if not cues:
+    if all(cue["through"] for cue in cues):  # nothing of its own to share
         return pd.DataFrame(columns=_COLUMNS)
-    parameters |= {"cues": cues, "concepts": [cue["concept"] for cue in cues]}
+    ranked = [cue["concept"] for cue in cues if works <= KINDRED_RANKED_UP_TO or not cue["through"]]
+    parameters |= {"cues": cues, "concepts": ranked}
     shortlist = graph.run(query_text("shortlist.cypher"), parameters | {"limit": limit + SPARE})["artwork"]
     rows: list[list[Any]] = []
     for other in shortlist[shortlist != parameters["artwork"]]:
@@ -86,7 +89,7 @@ def _links(graph: Cypher, text: str, parameters: Mapping[str, Any], limit: int) 
             break
     if len(rows) < limit and len(shortlist) == limit + SPARE:
         return graph.run(text, parameters)
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    return pd.DataFrame(sorted(rows, key=lambda row: (-row[3], row[0])), columns=_COLUMNS)
 
 
 def _worth_naming(shared: Iterable[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Mapping[str, Any]]:

@@ -1,12 +1,13 @@
 // Which works of a large library score best as links? This adds up what related.cypher does, and gathers no reasons.
-// $cues lists concepts with their pull and whether they are seen, and $concepts lists their ids again.
+// $cues lists concepts with their pull and whether they are seen, and $concepts lists the ids of those to count.
 // A candidate counts down to the confidence $least, and $limit is the number of rows.
 
 // With no other condition in this MATCH, Ladybug reads the edges of these concepts alone.
 MATCH (c:Concept)<-[theirs:CLAIMS]-(b:Artwork)
 WHERE c.id IN $concepts
 WITH c, theirs, b
-WHERE theirs.confidence >= $least AND (theirs.asserted OR c.kind <> 'symbol')
+WHERE theirs.asserted OR c.kind <> 'symbol'
+WITH * WHERE theirs.confidence >= $least
 UNWIND $cues AS cue
 WITH * WHERE cue.concept = c.id
 // The engine's own number for a work, because reading its id for each edge would cost more than all the rest.

@@ -2,19 +2,21 @@
 // $artwork is its id, and $kind is 'scene' or 'figure'.
 // A target's log-odds are its prior plus the values of its terms. Adding up pixels_value leaves the catalogue out.
 // Each part reads the picture in its first MATCH alone: for a later one, Ladybug scans every picture in the library.
+// A WITH before a condition keeps Ladybug from starting at the wrong end of a pattern, which is far slower.
 
 // What the extractors saw, each thing counted once at its strongest.
 MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(c:Concept)
 WITH a, c, o.channel AS channel, max(o.strength) AS strength
 MATCH (c)-[s:SUPPORTS]->(t:Concept)
-WHERE t.kind = $kind AND s.channel = channel AND s.weight <> 0
+WHERE t.kind = $kind
+WITH * WHERE s.channel = channel AND s.weight <> 0
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
        // Spelt differently, or Ladybug takes the two columns for one in every part of the union.
        strength * s.weight AS value, s.weight * strength AS pixels_value
 
 UNION ALL
 // Figures only: an attribute on the very person who looks like the figure.
-// With two patterns that meet at the picture, or with WHERE in the MATCH, Ladybug reads every picture in the library.
+// As two patterns that meet at the picture, this takes Ladybug a hundred times as long.
 MATCH (a:Artwork {id: $artwork})-[:HAS_PICTURE]->(p:Picture)-[o:OBSERVED]->(seen:Concept)
 WITH a, p, o, seen
 WHERE o.person IS NOT NULL AND (o.channel = 'seen' OR (o.channel = 'person' AND seen.kind = $kind))
@@ -53,7 +55,9 @@ RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.
 
 UNION ALL
 // Figures only: the people whom the scene implies. No such edge leads to a scene, so scoring has no cycle.
-MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)-[s:SUPPORTS]->(t:Concept)
+MATCH (a:Artwork {id: $artwork})-[claim:CLAIMS]->(c:Concept)
+WITH a, c, claim
+MATCH (c)-[s:SUPPORTS]->(t:Concept)
 WHERE t.kind = $kind AND s.channel = 'concluded'
 RETURN a.id AS artwork, t.id AS target, t.prior AS prior, s.reason AS reason, c.id AS cue,
        claim.confidence * s.weight AS value, claim.pixels_confidence * s.weight AS pixels_value

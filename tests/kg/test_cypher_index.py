@@ -68,6 +68,18 @@ def test_a_published_file_is_never_written(index, store, knowledge, graphs, monk
     assert second.samefile(first) == bool(most_logged)
 
 
+def test_more_new_works_than_changed_ones_stay_in_the_log(index, store, knowledge, graphs, monkeypatch):
+    monkeypatch.setattr(cypher_index, "MOST_LOGGED", 0)
+    monkeypatch.setattr(cypher_index, "ADDED_SHARE", 2.5 / 60)
+    logged = []
+    for edit, number in (("add", 60), ("add", 61), ("add", 62), ("retitle", 1)):
+        before = index.path(knowledge)
+        graphs.edit(store, knowledge, edit, number)
+        logged.append(index.path(knowledge).samefile(before))
+    assert logged == [True, True, False, False]
+    assert graphs.held(index.engine(knowledge)) == graphs.wanted(store, knowledge)
+
+
 EDITS = ["add", "remove", "retitle", "reread", "share", "unshare", "decide"]
 
 

@@ -16,7 +16,10 @@ from emile.kg.neo4j_sync import Synced
 from emile.kg.sandbox import Limits, run_cypher
 from emile.kg.store import Store
 from emile.ontology.errors import QueryError, UsageError
+from emile.ontology.values import Kind
+from emile.queries import linking
 from emile.queries.files import FOLDER, query_text
+from emile.queries.scoring import terms
 
 
 @pytest.fixture
@@ -231,6 +234,19 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
         assert settled(ours.to_dict("records")) == settled(theirs.to_dict("records"))
         rows += len(ours)
     assert rows or name in NO_SYNTHETIC_ANSWER
+
+
+def test_the_quicker_forms_of_scoring_and_linking_run_there_too(neo4j_server, reviewed, knowledge, monkeypatch):
+    store, ladybug = reviewed
+    neo4j_server.sync(store, knowledge, replace=True)
+    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
+    for ask in (
+        lambda graph: terms(graph, Kind.SCENE, "work-000003"),
+        lambda graph: terms(graph, Kind.FIGURE, "work-000003"),
+        lambda graph: linking.related(graph, knowledge.vocabulary, "work-000003"),
+        lambda graph: linking.related(graph, knowledge.vocabulary, "work-000003", "pose"),
+    ):
+        assert settled(ask(neo4j_server).to_dict("records")) == settled(ask(ladybug).to_dict("records")) != []
 
 
 def test_a_users_query_gives_the_same_plain_values_on_both_engines(server, index, knowledge):

@@ -139,6 +139,14 @@ def test_a_shortlist_is_exact_among_many_candidates(synthetic, vocabulary, monke
     assert all_links() == expected
 
 
+def test_a_ranking_without_kindred_symbols_still_scores_them(gallery, monkeypatch):
+    expected = related(gallery.graph, gallery.vocabulary, "angelico")
+    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
+    monkeypatch.setattr(linking, "KINDRED_RANKED_UP_TO", 0)
+    assert related(gallery.graph, gallery.vocabulary, "angelico").equals(expected)
+    assert expected["reasons"].str.contains("texts join").any()
+
+
 def test_a_path_takes_the_rarest_shared_symbol(gallery):
     assert chain(gallery, "angelico", "dominic") == [["angelico", ""], ["dominic", "dove"]]
 
