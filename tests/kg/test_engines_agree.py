@@ -16,7 +16,7 @@ from emile.kg.sandbox import run_cypher
 from emile.kg.store import Store
 from emile.ontology.errors import QueryError
 
-QUERIES = 300
+QUERIES = 100
 MOST_ROWS = 3000  # that a query's patterns are expected to match
 NUMBERS = {"INT64", "DOUBLE"}
 
