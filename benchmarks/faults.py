@@ -70,6 +70,7 @@ def _run(arguments: list[str], environment: dict[str, str], largest_file: int, m
     from emile.cli import main
 
     os.environ.update(environment)
+    multiprocessing.set_start_method("fork", force=True)  # as in the command itself; a kill then leaks no semaphore
     os.dup2(messages.fileno(), sys.stderr.fileno())
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))

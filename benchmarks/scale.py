@@ -1,7 +1,7 @@
 """Ingest at scale, through the real command. Each figure is of one process, from start to exit.
 
     python -m benchmarks.scale pictures [COUNT]   memory for a tenth of COUNT and for COUNT, then a repeat ingest
-    python -m benchmarks.scale catalogue [ROWS]   a catalogue with no pictures, then a repeat ingest
+    python -m benchmarks.scale catalogue [ROWS]   a catalogue with no pictures
     python -m benchmarks.scale scan [MEGAPIXELS]  huge scans among other pictures, with the default models
 
 `pictures` uses a tiny untrained encoder at the fast effort, so it measures the pipeline and not the models.
@@ -76,8 +76,7 @@ def write_catalogue(path: Path, rows: int) -> None:
 
 def catalogue(folder: Path, rows: int = 500_000) -> None:
     write_catalogue(folder / "catalogue.csv", rows)
-    for what in (f"{rows:,} rows", "The same again"):
-        measure(what, folder / "library", folder / "catalogue.csv")
+    measure(f"{rows:,} rows", folder / "library", folder / "catalogue.csv")
 
 
 def _enlarge(source: Path, target: str, megapixels: int) -> None:

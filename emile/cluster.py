@@ -33,7 +33,7 @@ MOST_WORKERS = 32  # that one client keeps busy; each has two tasks in flight, o
 CONNECT_S = 10
 PATIENCE_S = 10  # before saying that the cluster has no workers
 
-_Sent = tuple[list[InputError | None], "distributed.Future"]
+_Sent = tuple[list[InputError | None], distributed.Future | None]
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads share its models, which are not made for that
 
 
@@ -54,7 +54,7 @@ class ClusterReader(Reader):
 
     def prepare(self) -> None:
         with self._explaining():
-            self._wait(self._send([])[1])
+            self._wait(self._submit([]))
 
     def read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
         with self._explaining():
@@ -62,28 +62,29 @@ class ClusterReader(Reader):
             self.at_once = PICTURES_A_TRANSACTION * workers
             sent: deque[_Sent] = deque()
             for start in range(0, len(tasks), PICTURES_A_TASK):
-                sent.append(self._send([self._decoded(task) for task in tasks[start : start + PICTURES_A_TASK]]))
+                group = [self._decoded(task) for task in tasks[start : start + PICTURES_A_TASK]]
+                errors = [item if isinstance(item, InputError) else None for item in group]
+                sent.append((errors, self._submit(sound(group)) if None in errors else None))
                 if len(sent) > 2 * workers:
                     yield from self._received(*sent.popleft())
             while sent:
                 yield from self._received(*sent.popleft())
 
-    def _send(self, group: Sequence[Decoded | InputError]) -> _Sent:
+    def _submit(self, decoded: list[Decoded]) -> distributed.Future:
         # As bytes, which Dask passes on without looking inside.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
-            future = self._client.submit(read_on_worker, *self._orders, pickle.dumps(sound(group)), pure=False)
-        return [item if isinstance(item, InputError) else None for item in group], future
+            return self._client.submit(read_on_worker, *self._orders, pickle.dumps(decoded), pure=False)
 
     def _received(
-        self, errors: list[InputError | None], future: "distributed.Future"
+        self, errors: list[InputError | None], future: distributed.Future | None
     ) -> Iterator[Reading | InputError]:
         try:
-            return in_place(errors, self._wait(future))
+            return in_place(errors, self._wait(future) if future else ())
         except distributed.KilledWorker:
             lost = InputError(self._address, "one worker after another died while reading it; give them more memory")
             return in_place(errors, [lost] * len(errors))
 
-    def _wait(self, future: "distributed.Future") -> list[Reading]:
+    def _wait(self, future: distributed.Future) -> list[Reading]:
         told = False
         while True:
             try:

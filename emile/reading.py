@@ -82,8 +82,8 @@ class Reader:
             found = decode(task.path)
         except InputError as error:
             return error
-        how = self.settings.folders.encoder, self.settings.effort, self.settings.version
-        return Picture(task.picture, *found.size_wh, *how, embedded_caption(task.path)), found.image
+        how, caption = self.settings, embedded_caption(task.path)
+        return Picture(task.picture, *found.size_wh, how.folders.encoder, how.effort, how.version, caption), found.image
 
     @cached_property
     def _looker(self) -> "Looker":

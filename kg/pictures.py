@@ -124,9 +124,7 @@ def file_stamp(path: Path) -> tuple[int, int]:
 
 def picture_at(store: Store, location: str, stamp: tuple[int, int]) -> str | None:
     """The picture last found at a location, if the file there has not changed."""
-    return store.value(  # type: ignore[no-any-return]
-        "SELECT picture FROM file WHERE location = ? AND size = ? AND modified_ns = ?", location, *stamp
-    )
+    return store.value("SELECT picture FROM file WHERE location = ? AND size = ? AND modified_ns = ?", location, *stamp)
 
 
 def picture_path(store: Store, picture: str, location: str | None = None) -> Path | None:

@@ -1,5 +1,6 @@
 """The title that a picture file carries inside it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import ExifTags, Image
@@ -13,7 +14,7 @@ from emile.loaders.formats import format_of
 
 LONGEST = 1000  # characters
 # `Image.open` would refuse a large scan, though only its header is wanted.
-_READERS = {
+_READERS: dict[str, Callable[[Path], Image.Image]] = {
     "JPEG": JpegImageFile,
     "PNG": PngImageFile,
     "TIFF": TiffImageFile,

@@ -14,14 +14,14 @@ from emile.extractors import versions
 from emile.ontology.errors import UsageError
 
 distributed = pytest.importorskip("distributed", reason="the `cluster` extra is not installed")
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
 
 @pytest.fixture(scope="module")
 def client(tiny_folder):
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     workers = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0, "local_directory": tiny_folder}
     with (
-        distributed.LocalCluster(env={"EMILE_CACHE": str(tiny_folder / "cache")}, **local, **workers) as cluster,
+        distributed.LocalCluster(env={"EMILE_CACHE": str(tiny_folder / "cache")}, **LOOPBACK, **workers) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
@@ -65,7 +65,10 @@ def test_a_worker_with_other_weights_refuses(client, works, tiny, picture, tmp_p
         works.ingest(picture("a.png", 1), effort="fast", encoder=tiny, scheduler=client.scheduler.address)
 
 
-def test_a_killed_worker_loses_nothing(client, tiny, folder, tmp_path):
+@pytest.mark.parametrize("deaths_allowed", [3, 0])
+def test_a_killed_worker_loses_nothing(client, tiny, folder, tmp_path, deaths_allowed):
+    client.cluster.scheduler.allowed_failures = deaths_allowed
+    client.wait_for_workers(2)
     pids = client.run(os.getpid)
 
     class Killer(Progress):
@@ -77,7 +80,28 @@ def test_a_killed_worker_loses_nothing(client, tiny, folder, tmp_path):
     with Library(tmp_path / "library", progress=Killer()) as library:
         report = library.ingest(folder, effort="fast", encoder=tiny, scheduler=client.scheduler.address)
         assert len(pids) == 1
-        assert (report.pictures_read, len(report.skipped)) == (42, 1) and library.check().empty
+        given_up = [error for error in report.skipped if "died" in error.cause]
+        assert bool(given_up) == (deaths_allowed == 0) and report.pictures_read + len(given_up) == 42
+        assert library.ingest(folder, effort="fast").pictures_read == len(given_up) and library.check().empty
+
+
+def test_an_ingest_waits_for_workers_and_stops_with_its_scheduler(tiny, picture, tmp_path, monkeypatch):
+    monkeypatch.setattr("emile.cluster.PATIENCE_S", 0.1)
+    monkeypatch.setattr("emile.cluster.CONNECT_S", 2)
+    notes = []
+
+    class Closer(Progress):
+        def note(self, message):
+            notes.append(message)
+            cluster.close()
+
+    with (
+        distributed.LocalCluster(n_workers=0, **LOOPBACK) as cluster,
+        Library(tmp_path / "library", progress=Closer()) as library,
+        pytest.raises(EmileError, match=r"the cluster at .* failed"),
+    ):
+        library.ingest(picture("a.png", 1), effort="fast", encoder=tiny, scheduler=cluster.scheduler_address)
+    assert "Waiting for a worker" in notes[0]
 
 
 def test_a_scheduler_that_does_not_answer_is_a_wrong_call(works, ingest, picture, monkeypatch):

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -8,6 +9,7 @@ import pytest
 from emile import Library
 from emile.kg.store import FILE_NAME, FORMAT, Store
 from emile.ontology.errors import LibraryError, UsageError
+from emile.ontology.values import Artwork
 
 FORMAT_1 = Path(__file__).with_name("format_1.sql")
 
@@ -74,3 +76,39 @@ def test_another_file_of_the_name_is_refused_untouched(tmp_path, foreign, cause)
     with pytest.raises(LibraryError, match=cause):
         Store(tmp_path, create=True)
     assert files(tmp_path) == before
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    (folder := tmp_path / "old").mkdir()
+    with closing(sqlite3.connect(folder / FILE_NAME)) as sql:
+        sql.executescript(FORMAT_1.read_text("utf-8"))
+    return folder
+
+
+def test_a_library_of_format_1_opens_whole(format_1):
+    with Library(format_1) as library:
+        work = library.show("work-abababababab")
+        assert work.artwork == Artwork(
+            "Museum/0042", "Saint Peter", "Maître de Moulins", "c. 1480", 1480, 1480, "Museum", ("lily",), {"Medium": "oil"}
+        )  # fmt: skip
+        assert (work.file, work.views[0].canvas_width, work.readings[0].picture.caption) == (
+            "panel.jpg",
+            3000,
+            "A caption",
+        )
+        claims = work.claims.set_index("concept")
+        assert claims.loc[["keys", "lily", "paul"], "source"].tolist() == ["pixels", "catalogue", "review"]
+        assert claims.loc["keys", ["x0", "y0", "x1", "y1"]].tolist() == [0.2, 0.4, 0.4, 0.6]
+        assert library.review.history("0042")["undone"].isna().tolist() == [True, False]
+        assert library.status().set_index("what").loc[["artworks", "skipped"], "count"].tolist() == [2, 1]
+        assert library.check()["part"].tolist() == ["pictures"]  # its file is made up
+        assert library.review.accept("panel.jpg", "andrew")["number"].item() == 3
+
+
+def test_the_schema_does_not_change_without_a_new_format(format_1, tmp_path):
+    def schema(folder):
+        with closing(Store(folder, create=True)) as store:
+            return {re.sub(r"--.*|\s", "", sql or "") for sql in store.column("SELECT sql FROM sqlite_schema")}
+
+    assert schema(format_1) == schema(tmp_path / "new")
