@@ -90,7 +90,8 @@ def test_a_library_of_format_1_opens_whole(format_1):
     with Library(format_1) as library:
         work = library.show("work-abababababab")
         assert work.artwork == Artwork(
-            "Museum/0042", "Saint Peter", "Maître de Moulins", "c. 1480", 1480, 1480, "Museum", ("lily",), {"Medium": "oil"}
+            "Museum/0042", "Saint Peter", "Maître de Moulins", "c. 1480", 1480, 1480, "Museum", ("lily",),
+            {"Medium": "oil"},
         )  # fmt: skip
         assert (work.file, work.views[0].canvas_width, work.readings[0].picture.caption) == (
             "panel.jpg",
