@@ -132,7 +132,7 @@ class Store:
     def _create(self, base_iri: str) -> None:
         from filelock import FileLock
 
-        with FileLock(self.folder / ".lock"):  # for this one statement, SQLite fails rather than waits
+        with FileLock(self.folder / f"{FILE_NAME}-lock"):  # for this one statement, SQLite fails rather than waits
             self.sql.execute("PRAGMA journal_mode = WAL")
         self.sql.execute("BEGIN IMMEDIATE")
         if not self.value("SELECT count(*) FROM sqlite_schema"):  # another process may have come first
