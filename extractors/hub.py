@@ -39,8 +39,12 @@ def load_pretrained(architecture: Any, name: str) -> Any:
     logging.set_verbosity_error()
     folder = model_folder(name)
     logging.disable_progress_bar()
-    model, report = architecture.from_pretrained(folder, local_files_only=True, output_loading_info=True)
-    logging.enable_progress_bar()
+    try:
+        model, report = architecture.from_pretrained(folder, local_files_only=True, output_loading_info=True)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise EmileError(f"could not load the model {name}: {str(error).strip().splitlines()[0]}") from error
+    finally:
+        logging.enable_progress_bar()
     if report["missing_keys"]:
         raise EmileError(f"{name} is not a model of the kind {architecture.__name__}")
     return model.eval().requires_grad_(False).to(DEVICE)

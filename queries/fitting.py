@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,9 @@ from emile.ontology.vocabulary import Vocabulary
 from emile.queries.scoring import terms
 
 # Standard deviations of the priors. A gain's is on its log: it starts at 1, which keeps the vocabulary's weight.
-GAIN_SPREAD, PRIOR_SPREAD, EDGE_SPREAD = 0.35, 0.2, 0.25
+GAIN_SPREAD, EDGE_SPREAD, WORDS_SPREAD = 0.35, 0.15, 10.0
 # Titles blur some scenes (a Nativity with shepherds) and omit others, and here each of those counts as an error.
-PRECISION = {Kind.SCENE: 0.84, Kind.FIGURE: 0.9}  # on held-out artists
+PRECISION = {Kind.SCENE: 0.83, Kind.FIGURE: 0.9}  # on held-out artists
 OWN_OFFSET = {"attribute", "dress", "looks", "cue", "pose", "layout", "participant", "scene", "person"}
 LEAST_OFFSET = 0.02
 FEWEST_WORKS = 5  # that a concept needs for offsets of its own; with fewer they only learn that it is rare
@@ -61,6 +62,14 @@ def fit_weights(
     return Fit(Weights(gains, offsets, thresholds), held_out)
 
 
+class _Learned(NamedTuple):
+    """No concept gets a learned prior of its own. The classifier has one already, and a second cost accuracy."""
+
+    gains: Tensor
+    prior: Tensor
+    edges: Tensor
+
+
 class _Model:
     """Log-odds of one kind for every artwork and concept, as a function of gains and offsets."""
 
@@ -71,10 +80,11 @@ class _Model:
         self._truth = torch.tensor(_truths(kind, list(labels.values()), self._targets, vocabulary))
         self._judged = ~self._targets.isin(companions_of(list(labels.values())))
         # Works of saints alone, and secular ones, are the only ones whose labels are complete.
-        self._complete = torch.tensor([not one.scene for one in labels.values()]) & ~self._truth.isnan().any(1)
+        complete = torch.tensor([not one.scene for one in labels.values()]) & ~self._truth.isnan().any(1)
         listed = torch.tensor(np.array([self._targets.isin(one.figures) for one in labels.values()]))
-        doubtful = ~self._complete[:, None] & torch.tensor(self._judged) & ~listed
+        doubtful = ~complete[:, None] & torch.tensor(self._judged) & ~listed
         self._trust = torch.where(doubtful & (kind == Kind.FIGURE), UNLISTED, 1.0) * ~self._truth.isnan()
+        self._reliable = complete if kind == Kind.FIGURE else self._trust[:, 0] > 0
         self._shape = len(self._artworks), len(self._targets)
         cell = self._artworks.get_indexer(found["artwork"]) * len(self._targets) + self._targets.get_indexer(
             found["target"]
@@ -86,8 +96,8 @@ class _Model:
         )
         # A figure with many common attributes must not gain on every picture, so what is usual goes into its prior.
         self._usual = self._sums.view(*self._shape, -1).mean(0) * torch.tensor(~self._reasons.isin(UNCENTRED))
-        self._trained = (self._truth * self._trust).nansum(0) >= FEWEST_WORKS
-        own = (found["reason"].isin(OWN_OFFSET) & found["target"].isin(self._targets[self._trained.numpy()])).to_numpy()
+        trained = (self._truth * self._trust).nansum(0) >= FEWEST_WORKS
+        own = (found["reason"].isin(OWN_OFFSET) & found["target"].isin(self._targets[trained.numpy()])).to_numpy()
         names = (found["target"] + " " + found["reason"] + " " + found["cue"])[own]
         edge, self._edges = pd.factorize(names, sort=True)
         plain = {f"{link.target} {link.reason} {link.cue}": round(link.weight, 4) for link in links(vocabulary)}
@@ -95,71 +105,58 @@ class _Model:
         self._strength = torch.tensor((found["value"][own] / names.map(plain)).to_numpy("f4"))
         self._words = torch.tensor(self._reasons == "catalogue")
 
-    def fit(self, rows: np.ndarray, catalogue: bool = True) -> list[Tensor]:
+    def fit(self, rows: np.ndarray, catalogue: bool = True) -> _Learned:
         """The pictures' weights are fitted without the catalogue, and its one gain afterwards."""
-        shapes = (len(self._reasons),), (), (len(self._targets),), (len(self._edges),)
-        gains, *rest = minimise(
-            lambda *learned: self._loss(self._log_odds(self._blind(learned[0]), *learned[1:]), rows), *shapes, steps=50
-        )
-        gains = self._blind(gains)
+
+        def scaled(gains: Tensor, prior: Tensor, edges: Tensor) -> _Learned:
+            # No gain is negative, which would turn the vocabulary's sense round.
+            return _Learned((GAIN_SPREAD * gains).exp() * ~self._words, 5 * prior - 7, EDGE_SPREAD * edges)
+
+        def with_words(gain: Tensor) -> _Learned:
+            return learned._replace(gains=learned.gains + WORDS_SPREAD * gain * self._words)
+
+        shapes = (len(self._reasons),), (), (len(self._edges),)
+        learned = scaled(*minimise(lambda *raw: self._loss(scaled(*raw), rows), *shapes, steps=40))
         if catalogue and self._words.any():
-            [words] = minimise(
-                lambda gain: self._loss(self._log_odds(gains + 10 * gain * self._words, *rest), rows), ()
-            )
-            gains = gains + 10 * words * self._words
-        return [gains, *rest]
+            return with_words(*minimise(lambda gain: self._loss(with_words(gain), rows), ()))
+        return learned
 
     def cross_validated(self) -> pd.DataFrame:
         fold, chances = folds(self._groups), torch.zeros(self._shape)
         for k in range(FOLDS):
-            log_odds = self._log_odds(*self.fit(fold != k, catalogue=False))[fold == k]
-            chances[fold == k] = (
-                pad(log_odds, (0, 1)).softmax(1)[:, :-1] if self._kind == Kind.SCENE else log_odds.sigmoid()
-            )
+            log_odds = self._log_odds(self.fit(fold != k, catalogue=False))[fold == k]
+            competing = self._kind == Kind.SCENE
+            chances[fold == k] = pad(log_odds, (0, 1)).softmax(1)[:, :-1] if competing else log_odds.sigmoid()
         return pd.DataFrame(chances.double().numpy(), self._artworks, self._targets)
 
     def threshold(self, chances: np.ndarray) -> float:
         """The companions are left out: they are so often right that they would hide the errors among the rest."""
-        rows = self._complete if self._kind == Kind.FIGURE else self._trust[:, 0] > 0
-        cells = np.outer(rows, self._judged)
+        cells = np.outer(self._reliable, self._judged)
         return threshold_for(chances[cells], self._truth.numpy()[cells], PRECISION[self._kind])
 
-    def named(self, learned: Sequence[Tensor]) -> tuple[dict[str, float], dict[str, float]]:
-        gains, prior, priors, edges = learned
-        named = dict(zip([*self._reasons, "prior"], [*gains.tolist(), self._prior(prior).item()], strict=True))
-        offsets = zip(
-            [*(self._targets + " prior"), *self._edges],
-            [*self._own_priors(gains, priors).tolist(), *(EDGE_SPREAD * edges).tolist()],
-            strict=True,
-        )
+    def named(self, learned: _Learned) -> tuple[dict[str, float], dict[str, float]]:
+        gains = zip([*self._reasons, "prior"], [*learned.gains.tolist(), learned.prior.item()], strict=True)
+        numbers = torch.cat([-self._usual @ learned.gains, learned.edges]).tolist()
+        offsets = zip([*(self._targets + " prior"), *self._edges], numbers, strict=True)
         return (
-            {f"{self._kind} {reason}": round(gain, 3) for reason, gain in named.items()},
+            {f"{self._kind} {reason}": round(gain, 3) for reason, gain in gains},
             {name: round(offset, 2) for name, offset in offsets if abs(offset) >= LEAST_OFFSET},
         )
 
-    def _blind(self, learned: Tensor) -> Tensor:
-        """Gains without the catalogue's. None is negative, which would turn the vocabulary's sense round."""
-        return (GAIN_SPREAD * learned).exp() * ~self._words
+    def _log_odds(self, learned: _Learned) -> Tensor:
+        total = (self._sums @ learned.gains).index_add(0, self._cell, self._strength * learned.edges[self._edge])
+        return total.view(self._shape) + learned.prior - self._usual @ learned.gains
 
-    def _prior(self, learned: Tensor) -> Tensor:
-        return 5 * learned - 7
-
-    def _own_priors(self, gains: Tensor, learned: Tensor) -> Tensor:
-        return PRIOR_SPREAD * learned * self._trained - self._usual @ gains
-
-    def _log_odds(self, gains: Tensor, prior: Tensor, priors: Tensor, edges: Tensor) -> Tensor:
-        total = (self._sums @ gains).index_add(0, self._cell, EDGE_SPREAD * self._strength * edges[self._edge])
-        return total.view(self._shape) + self._prior(prior) + self._own_priors(gains, priors)
-
-    def _loss(self, log_odds: Tensor, rows: np.ndarray) -> Tensor:
-        trust, truth = self._trust * torch.tensor(rows)[:, None], self._truth.nan_to_num()
+    def _loss(self, learned: _Learned, rows: np.ndarray) -> Tensor:
+        log_odds, truth = self._log_odds(learned), self._truth.nan_to_num()
+        trust = self._trust * torch.tensor(rows)[:, None]
+        # Most of what calibration learns is absence. This part keeps the order of the runners-up right.
+        named = self._reliable & torch.tensor(rows) & truth.any(1)
+        wanted = truth[named][:, self._judged]
+        order = cross_entropy(log_odds[named][:, self._judged], wanted / wanted.sum(1, keepdim=True), reduction="sum")
         if self._kind == Kind.SCENE:
-            return (pad(log_odds, (0, 1)).logsumexp(1) - (log_odds * truth).sum(1)) @ trust[:, 0]
-        # Most of the first loss is about figures that are absent; the second keeps the order of the runners-up right.
-        saints = self._complete & torch.tensor(rows) & truth.any(1)
-        wanted = truth[saints][:, self._judged]
-        order = cross_entropy(log_odds[saints][:, self._judged], wanted / wanted.sum(1, keepdim=True), reduction="sum")
-        return binary_cross_entropy_with_logits(log_odds, truth, trust, reduction="sum") + order
+            return order + (pad(log_odds, (0, 1)).logsumexp(1) - (log_odds * truth).sum(1)) @ trust[:, 0]
+        return order + binary_cross_entropy_with_logits(log_odds, truth, trust, reduction="sum")
 
 
 def _truths(kind: Kind, labels: Sequence[Labels], targets: pd.Index, vocabulary: Vocabulary) -> np.ndarray:

@@ -159,5 +159,5 @@ def test_the_example_of_the_python_page_runs(tmp_path, monkeypatch, capsys):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
     exec(example, {})
-    assert "crucifixion" in capsys.readouterr().out
+    assert "Virgin Mary" in capsys.readouterr().out
     assert "Cataloguing" in (tmp_path / "library.ttl").read_text()

@@ -96,12 +96,12 @@ def test_an_encoder_with_no_head_works_from_prompts(crucifixion, vocabulary, mon
 
 
 @pytest.mark.skipif(not pose_is_installed(), reason="the pose extra is not installed")
-def test_real_crucifixions_have_both_arms_extended_with_landmarks(looker, shared):
-    rows = pd.read_csv(shared / "paintings" / "val.csv").query("scene == 'crucifixion'")["file"][:8]
+def test_real_madonnas_are_seated_with_landmarks(looker, shared):
+    rows = pd.read_csv(shared / "paintings" / "val.csv").query("scene == 'virgin_and_child'")["file"][:10]
     found = [o for file in rows for o in see(looker, decode(shared / "paintings" / file).image).observations]
-    spread = [o for o in found if o.concept == "both_arms_extended"]
-    assert spread
-    assert all(np.shape(json.loads(o.detail)) == (33, 3) and o.person is not None for o in spread)
+    seated = [o for o in found if o.concept == "seated"]
+    assert seated
+    assert all(np.shape(json.loads(o.detail)) == (33, 3) and o.person is not None for o in seated)
     assert any(o.extractor == "cam" for o in found)
 
 
