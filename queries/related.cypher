@@ -8,6 +8,7 @@ WITH own, mine  // or Ladybug would start from the concepts, and read the claims
 WHERE (own.kind = 'symbol' AND mine.asserted) OR (own.kind IN ['scene', 'figure'] AND NOT own.id IN $groupings)
 OPTIONAL MATCH (own)-[text:ASSOCIATED_WITH]-(kin:Concept)
 WHERE own.kind = 'symbol' AND kin.kind = 'symbol'
+  AND coalesce(own.family, '') <> 'looks' AND coalesce(kin.family, '') <> 'looks'  // texts put an old man near anything
 UNWIND [own.id, kin.id] AS cue
 WITH cue, max(mine.confidence * CASE WHEN cue = own.id THEN 1.0 ELSE text.weight * $kindred END) AS sure,
      max(CASE WHEN cue = own.id AND own.kind = 'symbol' AND mine.source <> 'catalogue' THEN 1 ELSE 0 END) AS seen,
