@@ -1,5 +1,6 @@
 """Puts the terms of a score into sentences that a student understands."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from emile.queries.scoring import probabilities
 
 WORTH_SAYING = 0.1  # log-odds
 TELLING = 0.3  # the support from texts that amounts to confirming or disputing
+_NO_ARTICLE = re.compile(r"([^siu]s|armour|bread|fruit|hair|sheep|stigmata|wheat)$")
 _CHANNELS = {
     "classifier": Channel.WHOLE,
     "catalogue": Channel.CATALOGUE,
@@ -100,13 +102,14 @@ class Explainer:
         return self.knowledge.vocabulary[id_].label
 
     def _thing(self, id_: str) -> str:
-        """With an article where the symbol's description has one: "a lion", but "keys" and "armour"."""
+        """A symbol with its article: "a lion" and "an ox", but "keys" and "armour"."""
         concept = self.knowledge.vocabulary[id_]
         if concept.kind == Kind.POSE:
             return f"the pose “{concept.label}”"
-        if concept.kind != Kind.SYMBOL or not concept.description.startswith(("a ", "an ")):
+        noun = re.split(r" (?:of|on) ", concept.label)[0]
+        if concept.kind != Kind.SYMBOL or _NO_ARTICLE.search(noun):
             return concept.label
-        return f"{'an' if concept.label[0].lower() in 'aeio' else 'a'} {concept.label}"
+        return f"{'an' if re.match('(?i)[aeio]|hour', noun) else 'a'} {concept.label}"
 
     def _sentence(self, target: str, reason: str, cue: str, value: float) -> str:
         name, thing = self._label(target), self._thing(cue)

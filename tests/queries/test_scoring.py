@@ -160,3 +160,12 @@ def test_scenes_compete_and_figures_do_not(values):
     assert 0 <= scenes.sum() <= 1 + 1e-9
     assert (scenes <= figures + 1e-12).all()
     assert figures[0] == probabilities(found[:1], Kind.FIGURE)["confidence"][0]
+
+
+@pytest.mark.parametrize(
+    ("figure", "symbol", "words"),
+    [("peter", "keys", "shows keys"), ("luke", "ox", "shows an ox"), ("george", "armour", "shows armour")],
+)
+def test_a_symbol_takes_the_article_that_it_needs(plain, figure, symbol, words):
+    reading = read(plain(dress=2), whole(figure, 0.5), seen(symbol))
+    assert any(words in term.sentence for term in reading.explainer.terms(figure))
