@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 
-def tiny_encoder(folder: Path, seed: int = 0) -> str:
-    """A SigLIP with random weights and the real tokenizer, to pass as `--encoder` with `--effort fast`."""
+def tiny_encoder(folder: Path, seed: int = 0, side_px: int = 32) -> str:
+    """A SigLIP with random weights and the real tokenizer, to pass as `--encoder`. Symbols need 128 px or more."""
     import torch
     from transformers import SiglipConfig, SiglipModel
 
@@ -17,7 +17,7 @@ def tiny_encoder(folder: Path, seed: int = 0) -> str:
 
     torch.manual_seed(seed)
     tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = SiglipConfig(text_config={**tower, "vocab_size": 256_000}, vision_config={**tower, "image_size": 32})
+    config = SiglipConfig(text_config={**tower, "vocab_size": 256_000}, vision_config={**tower, "image_size": side_px})
     SiglipModel(config).save_pretrained(folder)
     shutil.copyfile(model_folder(DEFAULT_ENCODER) / "tokenizer.json", folder / "tokenizer.json")
     return str(folder)

@@ -1,5 +1,6 @@
 """The command line. Results go to stdout; progress and messages to stderr."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -35,6 +36,8 @@ def _about(
 
 def main() -> None:
     """Exits with 2 for a wrong call, and with 1 when something else went wrong or was skipped."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:
         app(prog_name="emile")
     except EmileError as error:

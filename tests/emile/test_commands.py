@@ -12,6 +12,7 @@ import pytest
 import rdflib
 from PIL import Image
 
+from benchmarks.stand_ins import tiny_encoder
 from emile import Library
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -128,6 +129,7 @@ def test_users_text_stays_text(run):
 def test_commands_that_need_no_model_import_none(library, drawings):
     script = f"""
 import sys
+from benchmarks.stand_ins import tiny_encoder
 from emile import Library
 library = Library({str(library.folder)!r})
 library.show({drawings[0].name!r}), library.concept("lion"), library.related({drawings[0].name!r}), library.claims()
@@ -161,3 +163,11 @@ def test_the_example_of_the_python_page_runs(tmp_path, monkeypatch, capsys):
     exec(example, {})
     assert "Virgin Mary" in capsys.readouterr().out
     assert "Cataloguing" in (tmp_path / "library.ttl").read_text()
+
+
+def test_another_encoder_runs_every_extractor_and_asserts_no_symbol(works, tmp_path, monkeypatch, drawings):
+    monkeypatch.setenv("EMILE_CACHE", str(tmp_path / "cache"))
+    works.ingest(drawings[0], encoder=tiny_encoder(tmp_path / "encoder", side_px=256), pixels_only=True)
+    seen = works.show(drawings[0]).observations
+    assert {"classifier", "detr", "layout"} <= set(seen["extractor"])
+    assert not seen.query("extractor in ('regions', 'cam', 'pose')")["asserted"].any()
