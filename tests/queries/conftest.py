@@ -83,7 +83,7 @@ def gallery(tmp_path_factory):
     own = tmp_path_factory.mktemp("vocabulary")
     (own / "associations").mkdir()
     (own / "associations" / "books.csv").write_text(TEXT_EDGES)
-    Weights({"figure text": 2.0}).write(own / "weights.json")
+    Weights({"figure text": 4.0}).write(own / "weights.json")  # an edge with no passages counts half
     knowledge = Knowledge.load(own)
     with closing(Store(tmp_path_factory.mktemp("gallery"), create=True)) as store:
         with store.writing():
