@@ -1,5 +1,7 @@
 """The command line. Results go to stdout; progress and messages to stderr."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -36,6 +38,9 @@ def _about(
 
 def main() -> None:
     """Exits with 2 for a wrong call, and with 1 when something else went wrong or was skipped."""
+    # Collecting garbage among freshly imported modules, and again at exit, is a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:
