@@ -8,9 +8,9 @@ from pathlib import Path
 
 from emile.extractors.versions import extractors_version, pose_is_installed
 from emile.filing import Filer
-from emile.kg.artworks import IN_LIST, View
+from emile.kg.artworks import View
 from emile.kg.pictures import drop_unused, file_stamp, get_picture, picture_at, put_file, put_reading
-from emile.kg.store import among
+from emile.kg.store import IN_LIST, among
 from emile.loaders.fetch import Downloader
 from emile.loaders.pictures import picture_id
 from emile.loaders.records import PictureRef, Record

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from emile.kg.artworks import IN_LIST, due, get_entry, get_views, put_claims, put_statements
+from emile.kg.artworks import due, get_entry, get_views, put_claims, put_statements
 from emile.kg.pictures import get_picture, get_reading, put_observations
-from emile.kg.store import among
+from emile.kg.store import IN_LIST, among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Artwork, Observation
 from emile.ontology.vocabulary import Vocabulary

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emile.kg.pictures import box_cells, cells_box, drop_unused
-from emile.kg.store import Store, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Artwork, Channel, Claim, Decision, Kind, Observation
-
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Entry(NamedTuple):

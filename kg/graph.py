@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import log
 from typing import Any, Literal
 
-from emile.kg.store import Store, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Relation
 
@@ -111,7 +111,7 @@ TABLE = {table.name: table for table in TABLES}
 
 def owned_rows(store: Store, knowledge: Knowledge, table: Table, owners: Iterable[str]) -> list[Row]:
     """The table's rows for these artworks or pictures. Booleans come as 0 and 1."""
-    rows = store.rows(table.sql.format(ids="IN (SELECT value FROM json_each(?))"), among(owners))
+    rows = store.rows(table.sql.format(ids=IN_LIST), among(owners))
     if table.ends and table.ends[1] == "Concept":  # the record keeps what was said of a concept since deleted
         return [row for row in rows if row[1] in knowledge.vocabulary.concepts]
     return rows

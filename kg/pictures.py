@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from emile.kg.store import Store, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.values import Box, Channel, Effort, Observation, Picture, Reading
 
 _HALF = np.dtype("<f2")
@@ -145,7 +145,7 @@ def picture_path(store: Store, picture: str, location: str | None = None) -> Pat
 def drop_unused(store: Store, pictures: Iterable[str]) -> None:
     """Remove those of the pictures that no artwork has."""
     unused = store.column(
-        "DELETE FROM picture WHERE id IN (SELECT value FROM json_each(?)) "
+        f"DELETE FROM picture WHERE id {IN_LIST} "
         "AND NOT EXISTS (SELECT 1 FROM artwork_picture WHERE picture = picture.id) RETURNING id",
         among(pictures),
     )

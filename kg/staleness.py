@@ -2,9 +2,8 @@
 
 import hashlib
 
-from emile.kg.artworks import IN_LIST
 from emile.kg.graph import TABLES
-from emile.kg.store import Changes, Store, among
+from emile.kg.store import IN_LIST, Changes, Store, among
 from emile.ontology.knowledge import Knowledge
 
 

@@ -14,6 +14,7 @@ from emile.ontology.errors import LibraryError, UsageError
 FORMAT = 1
 FILE_NAME = "library.sqlite"
 APPLICATION_ID = 0x456D696C  # "Emil"
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 WAIT_S = 120  # for another writer, whose transactions last a few seconds at most
 
 
@@ -28,7 +29,7 @@ class Changes:
 
 
 def among(ids: Iterable[str]) -> str:
-    """The parameter for `IN (SELECT value FROM json_each(?))`, which takes a list of any length."""
+    """The parameter for `IN_LIST`, which takes a list of any length."""
     return json.dumps(list(ids))
 
 

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from emile.kg.artworks import IN_LIST
 from emile.kg.graph import TABLE, knowledge_rows, owned_rows
 from emile.kg.ladybug import Ladybug
-from emile.kg.store import Store, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Channel
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from emile.kg.artworks import IN_LIST, get_decisions
+from emile.kg.artworks import get_decisions
 from emile.kg.graph import TABLE
 from emile.kg.pictures import box_cells, cells_box
-from emile.kg.store import Store, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.kg.workbench import workbench
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Box, Claim, Decision, Kind

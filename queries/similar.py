@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from emile.kg.artworks import IN_LIST, get_views
+from emile.kg.artworks import get_views
 from emile.kg.pictures import embeddings, get_reading
-from emile.kg.store import Store
+from emile.kg.store import IN_LIST, Store
 from emile.kg.store import among as listed
 from emile.ontology.errors import UsageError
 from emile.queries.limits import checked_limit

@@ -54,14 +54,14 @@ class Trainer:
 
         head, fit, summary = train_head(self._shelf, Path(labels), encoder, without, self._progress)
         self._keep(head, "classifier", encoder)
-        weights = self._shelf.vocabulary_folder / "weights.json"
-        (SHIPPED_WEIGHTS if self._builtin else weights).parent.mkdir(exist_ok=True)
+        weights = SHIPPED_WEIGHTS if self._builtin else self._shelf.vocabulary_folder / "weights.json"
+        weights.parent.mkdir(exist_ok=True)
         # With no titles to learn from, the catalogue keeps the weight that it had.
         kept = {name: gain for name, gain in self._shelf.knowledge.weights.gains.items() if name.endswith("catalogue")}
         learned = replace(
             fit.weights, gains=kept | dict(fit.weights.gains), made_by=f"emile train head {Path(labels).name}"
         )
-        learned.write(SHIPPED_WEIGHTS if self._builtin else weights)
+        learned.write(weights)
         return summary
 
     def detector(
