@@ -7,10 +7,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from emile.kg.artworks import due, get_entry, get_views, put_claims, put_statements
-from emile.kg.pictures import get_picture, get_reading, put_observations
+from emile.kg.pictures import get_picture, get_reading, put_observations, put_reading
 from emile.kg.store import IN_LIST, among
 from emile.ontology.knowledge import Knowledge
-from emile.ontology.values import Artwork, Observation
+from emile.ontology.values import Artwork, Observation, Reading
 from emile.ontology.vocabulary import Vocabulary
 from emile.progress import Progress
 from emile.shelf import Shelf
@@ -55,18 +55,23 @@ class Rescorer:
             among(artworks),
             version,
         ):
-            put_observations(self._store, picture, self._classified_again(picture), version)
+            reading = self._from_embeddings(get_reading(self._store, picture))
+            put_observations(self._store, picture, reading.observations, version)
         put_statements(self._store, {id_: self._statements(id_) for id_ in artworks})
         put_claims(self._store, conclude(self._store, self._knowledge, artworks), version)
 
-    def _classified_again(self, picture: str) -> Sequence[Observation]:
+    def keep(self, reading: Reading) -> None:
+        """Store a picture. Its artworks become due."""
+        put_reading(self._store, self._from_embeddings(reading), self._knowledge.version)
+
+    def _from_embeddings(self, reading: Reading) -> Reading:
+        """The reading with all that needs no pixels done afresh."""
         from emile.extractors.classifier import Classifier
 
-        reading = get_reading(self._store, picture)
         encoder = reading.picture.encoder
         if encoder not in self._classifiers:
             self._classifiers[encoder] = Classifier(self._knowledge.vocabulary, self._shelf.weight_folders(encoder))
-        return self._classifiers[encoder].again(reading).observations
+        return self._classifiers[encoder].again(reading)
 
     def _statements(self, id_: str) -> list[Observation]:
         """What the title and subjects name; for a work with no title, what its files' names and captions do."""

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from emile.extractors.model_files import ModelHeader, model_files
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFolders
 from emile.kg.store import FILE_NAME, Store
 from emile.ontology.errors import UsageError
@@ -16,6 +17,7 @@ class Shelf:
     def __init__(self, folder: Path, base_iri: str = "") -> None:
         self.folder, self._base_iri = folder.expanduser(), base_iri
         self.vocabulary_folder, self.weights_folder = self.folder / "vocabulary", self.folder / "weights"
+        self.facets_folder, self.parts_folder = self.folder / "facets", self.folder / "parts"
         self._known: tuple[object, Knowledge] | None = None
 
     @property
@@ -54,11 +56,14 @@ class Shelf:
     def knowledge(self) -> Knowledge:
         """Read again whenever one of the library's own files has changed."""
         own = sorted(p for folder in (self.vocabulary_folder, self.weights_folder) for p in folder.rglob("[!.~]*"))
+        models = [p for folder in (self.facets_folder, self.parts_folder) for p in model_files(folder)]
         namespace = f"{self.store.base_iri if self.exists else 'urn:emile:library:'}concept/"
-        state = namespace, [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in own]
+        state = namespace, [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in (*own, *models)]
         if self._known is None or self._known[0] != state:
             heads = [SHIPPED / "classifier.safetensors", *(path for path in own if path.stem == "classifier")]
-            self._known = state, Knowledge.load(self.vocabulary_folder, namespace, [*heads, QUERIES / "terms.cypher"])
+            learned = {header.digest: header.concepts for header in map(ModelHeader.read, models)}
+            also = [*heads, QUERIES / "terms.cypher"]
+            self._known = state, Knowledge.load(self.vocabulary_folder, namespace, also, learned)
         return self._known[1]
 
 

@@ -3,19 +3,21 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from emile.ontology.packs import CHRISTIAN
-from emile.ontology.values import Channel, Kind, Relation
+from emile.ontology.values import Channel, Concept, Kind, Relation
 from emile.ontology.vocabulary import Vocabulary
 
 SHIPPED_WEIGHTS = CHRISTIAN / "weights.json"
 EXPECTED = 0.5  # an attribute or cue of at least this weight is missed when it is not seen
+
+Learned = Mapping[str, Sequence[Concept]]  # what each trained model can report, by the model's digest
 
 
 class Link(NamedTuple):
@@ -68,14 +70,18 @@ class Knowledge:
     version: str
 
     @classmethod
-    def load(cls, own: Path | None = None, namespace: str = "", also: Iterable[Path] = ()) -> Self:
-        """`own` is a library's vocabulary folder. A change there, or in a file of `also`, changes the version."""
+    def load(
+        cls, own: Path | None = None, namespace: str = "", also: Iterable[Path] = (), learned: Learned | None = None
+    ) -> Self:
+        """`own` is a library's vocabulary folder. A change there, in `also` or in `learned` changes the version."""
         weights = own / "weights.json" if own and (own / "weights.json").exists() else SHIPPED_WEIGHTS
         digest = hashlib.sha256()
         for path in (*sorted(CHRISTIAN.rglob("*")), *sorted(own.rglob("[!.~]*") if own else ()), *also):
             if path.is_file():
                 digest.update(path.name.encode(errors="replace") + path.read_bytes())
-        return cls(Vocabulary.load(own, namespace), Weights.read(weights), digest.hexdigest()[:12])
+        digest.update("".join(learned or ()).encode())
+        concepts = [replace(c, iri=namespace + c.id) for its in (learned or {}).values() for c in its]
+        return cls(Vocabulary.load(own, namespace, concepts), Weights.read(weights), digest.hexdigest()[:12])
 
     def prior(self, id_: str) -> float:
         """The log-odds of a figure or scene before any evidence; 0 for other concepts."""

@@ -19,7 +19,10 @@ FILES = {
     "poses": Kind.POSE,
     "types": Kind.TYPE,
     "layouts": Kind.LAYOUT,
+    "facets": Kind.FACET,
+    "parts": Kind.PART,
 }
+GROUPED = {Kind.FACET, Kind.PART}  # their ids start with their group's
 EDGE_COLUMNS = {
     "broader": Relation.BROADER,
     "type": Relation.HAS_TYPE,
@@ -79,15 +82,19 @@ def _read_settings(path: Path) -> dict[str, Any]:
 
 
 def _read_concepts(path: Path, kind: Kind, namespace: str, pack: Pack) -> None:
-    for place, row in read_rows(path, CONCEPT_COLUMNS, required=("id", "label")):
-        id_ = column_key(row["id"])
-        if not re.fullmatch(r"[a-z0-9_]+", id_):
+    grouped = kind in GROUPED
+    for place, row in read_rows(path, CONCEPT_COLUMNS, required=("id", "label", *["group"] * grouped)):
+        id_, group = column_key(row["id"]), row["group"].lower()
+        if grouped:
+            group = column_key(group)
+            id_ = f"{group}.{column_key(row['id'].removeprefix(f'{group}.'))}"
+        elif not re.fullmatch(r"[a-z0-9_]+", id_):
             raise InputError(place, f"the id {row['id']!r} may hold only the letters a to z, digits and _")
         if id_ in pack.concepts:
             raise InputError(place, f"the id {id_} is already a {pack.concepts[id_].kind}")
         names = {language: _items(row[language]) for language in LANGUAGES if row[language]}
         pack.concepts[id_] = Concept(
-            id_, kind, row["label"], namespace + id_, row["description"], row["iconclass"], row["group"].lower(), names
+            id_, kind, row["label"], namespace + id_, row["description"], row["iconclass"], group, names
         )
         pack.places[id_] = place
         for column, relation in EDGE_COLUMNS.items():

@@ -24,6 +24,8 @@ class Kind(StrEnum):
     TYPE = "type"  # a kind of figure with its dress: bishop, Franciscan
     LAYOUT = "layout"  # how many people there are, and where they stand
     PERSON = "person"
+    FACET = "facet"  # a class of a facet: `genre.portrait`, whose group is `genre`
+    PART = "part"  # of a drawing: `duck.wing`, whose group is `duck`
 
 
 class Relation(StrEnum):
@@ -122,8 +124,13 @@ class Concept:
     iri: str
     description: str = ""
     iconclass: str = ""
-    group: str = ""  # a symbol's family (animal, dress, looks), or the rule of a layout
+    group: str = ""  # a symbol's family (animal, dress), a layout's rule, a class's facet, or a part's category
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by language code
+
+    @property
+    def key(self) -> str:
+        """The id without its facet or category."""
+        return self.id.rpartition(".")[2]
 
     @property
     def all_names(self) -> tuple[str, ...]:
@@ -169,7 +176,7 @@ class Observation:
     box: Box | None = None
     person: int | None = None  # the number of the person that it is, or belongs to
     asserted: bool = False  # sure enough to state as a fact
-    detail: str = ""  # JSON pose landmarks, or the words of the catalogue
+    detail: str = ""  # JSON pose landmarks, a `Region` as JSON, or the words of the catalogue
 
     def __post_init__(self) -> None:
         if not 0 <= self.confidence <= 1:

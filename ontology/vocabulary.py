@@ -1,7 +1,7 @@
 """The concepts, edges and meanings of one or more packs, checked against each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -30,8 +30,11 @@ _ENDS = {
 class Vocabulary:
     """What Emile knows before it sees a picture."""
 
-    def __init__(self, packs: Iterable[Pack]) -> None:
-        """A later pack's row replaces an earlier one of the same id, but the concept keeps its IRI."""
+    def __init__(self, packs: Iterable[Pack], learned: Sequence[Concept] = ()) -> None:
+        """A later pack's row replaces an earlier one of the same id, but the concept keeps its IRI.
+
+        The concepts of trained models come last, and a trained facet takes the place of a pack's of that name.
+        """
         self.settings: dict[str, Any] = {}
         self.concepts: dict[str, Concept] = {PERSON.id: PERSON}
         edges: list[tuple[Edge, str]] = []
@@ -57,6 +60,7 @@ class Vocabulary:
                 if not edge.corpus or (edge.source in self.concepts and edge.target in self.concepts)
             ]
             meanings += pack.meanings
+        self._add_learned(learned)
         for edge, place in edges:
             self._check_edge(edge, place)
         for meaning, place in meanings:
@@ -70,14 +74,14 @@ class Vocabulary:
         self._ancestors = self._close_broader()
 
     @classmethod
-    def load(cls, own: Path | None = None, namespace: str = "") -> Self:
+    def load(cls, own: Path | None = None, namespace: str = "", learned: Sequence[Concept] = ()) -> Self:
         """The built-in pack, then the packs in the subfolders of `own`, then the tables in `own` itself."""
         packs = [read_pack(CHRISTIAN, "")]
         if own and own.is_dir():
             for settings in sorted(own.glob("*/pack.toml")):
                 packs.append(read_pack(settings.parent, f"{namespace}{settings.parent.name}/"))
             packs.append(read_pack(own, namespace))
-        return cls(packs)
+        return cls(packs, learned)
 
     def __getitem__(self, id_: str) -> Concept:
         return self.concepts[id_]
@@ -156,6 +160,15 @@ class Vocabulary:
         if not found:
             raise UsageError(f"no concept is called {text!r}{self._suggestion(text)}")
         return found[0]
+
+    def _add_learned(self, learned: Sequence[Concept]) -> None:
+        """A pack's row still lends a class its IRI, names and description."""
+        facets, ids = {c.group for c in learned if c.kind == Kind.FACET}, {c.id for c in learned}
+        for concept in self.of_kind(Kind.FACET):
+            if concept.group in facets and concept.id not in ids:
+                del self.concepts[concept.id]
+        for concept in learned:
+            self.concepts.setdefault(concept.id, concept)
 
     def _suggestion(self, text: str) -> str:
         close = get_close_matches("_".join(name_words(text))[:100], self.concepts, n=3)
