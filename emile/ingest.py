@@ -6,10 +6,12 @@ from itertools import chain, islice
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from emile.additions import Additions
+from emile.extractors.additions import Addition
 from emile.extractors.versions import extractors_version, pose_is_installed
 from emile.filing import Filer
 from emile.kg.artworks import View
-from emile.kg.pictures import drop_unused, file_stamp, get_picture, picture_at, put_file, put_reading
+from emile.kg.pictures import drop_unused, file_stamp, get_picture, picture_at, put_file
 from emile.kg.store import IN_LIST, among
 from emile.loaders.fetch import Downloader
 from emile.loaders.pictures import picture_id
@@ -38,6 +40,7 @@ class Options:
     collection: str = ""
     allow_private: bool = False
     scheduler: str | None = None
+    additions: Sequence[Addition] = ()
 
 
 @dataclass
@@ -81,16 +84,17 @@ def ingest(shelf: Shelf, sources: Sequence[str], options: Options, progress: Pro
     with reader:
         if (options.encoder or detector) and not shelf.exists:
             reader.prepare()
-        return _Run(shelf, reader, downloader, options.pixels_only, progress).run(streams)
+        return _Run(shelf, reader, downloader, options, progress).run(streams)
 
 
 class _Run:
     def __init__(
-        self, shelf: Shelf, reader: Reader, downloader: Downloader, pixels_only: bool, progress: Progress
+        self, shelf: Shelf, reader: Reader, downloader: Downloader, options: Options, progress: Progress
     ) -> None:
         self._store, self._knowledge = shelf.created(), shelf.knowledge
         self._reader, self._settings = reader, reader.settings
-        self._filer, self._rescorer = Filer(self._store, pixels_only), Rescorer(shelf, self._knowledge)
+        self._filer, self._rescorer = Filer(self._store, options.pixels_only), Rescorer(shelf, self._knowledge)
+        self._additions = Additions(self._store, options.additions)
         self._downloader, self._progress, self._report = downloader, progress, Report()
         self._described: set[str] = set()
         self._changed: set[str] = set()
@@ -123,10 +127,13 @@ class _Run:
         return self._report
 
     def _read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
-        if tasks:
-            if not (self._report.pictures_read or self._settings.effort == Effort.FAST or pose_is_installed()):
-                self._progress.note("Pose is off, because the `pose` extra is not installed.")
-            yield from self._reader.read(tasks)
+        unread = {task.picture: task for task in tasks if self._needs_reading(task.picture)}
+        if unread and not (self._report.pictures_read or self._settings.effort == Effort.FAST or pose_is_installed()):
+            self._progress.note("Pose is off, because the `pose` extra is not installed.")
+        readings = self._reader.read(list(unread.values()))
+        for task in tasks:
+            fresh = next(readings) if task.picture in unread else None
+            yield fresh if isinstance(fresh, InputError) else self._additions.completed(task, fresh)
 
     def _fetched(self, records: Iterator[_Found], pool: ThreadPool) -> Iterator[_Item]:
         """Each record with those of its pictures that are at hand."""
@@ -163,7 +170,11 @@ class _Run:
         for item in items:
             batch.append(item)
             files += len(item[2])
-            tasks |= {f.picture: Task(f.picture, f.path) for f in item[2] if self._needs_reading(f.picture)}
+            tasks |= {
+                f.picture: Task(f.picture, f.path)
+                for f in item[2]
+                if self._needs_reading(f.picture) or self._additions.lacking(f.picture)
+            }
             if len(batch) >= RECORDS_A_TRANSACTION or files >= BATCH or len(tasks) >= self._reader.at_once:
                 yield batch, list(tasks.values()), False
                 batch, tasks, files = [], {}, 0
@@ -180,7 +191,7 @@ class _Run:
         store = self._store
         for reading in readings.values():
             if isinstance(reading, Reading):
-                put_reading(store, reading, self._knowledge.version)
+                self._rescorer.keep(reading)
                 self._report.pictures_read += 1
         if self._report.pictures_read and store.meta("encoder") != self._settings.folders.encoder:
             store.insert("meta", [("encoder", self._settings.folders.encoder)], "REPLACE")
