@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from emile.kg.engine import Cypher
     from emile.kg.neo4j import Neo4j
     from emile.kg.neo4j_sync import Synced
+    from emile.kg.postings import Postings
     from emile.kg.sandbox import Limits
     from emile.ontology.knowledge import Knowledge
     from emile.ontology.vocabulary import Vocabulary
@@ -51,6 +52,7 @@ class Library:
     ) -> None:
         self.folder = Path(folder or os.environ.get("EMILE_LIBRARY") or DEFAULT_FOLDER)
         self._shelf, self._address, self._progress = Shelf(self.folder, base_iri), neo4j, progress or Progress()
+        self._postings: Postings | None = None
         self.review = Reviewer(self._shelf, self._progress)
         self.train = Trainer(self._shelf, self._progress)
 
@@ -231,6 +233,14 @@ class Library:
         from emile import care
 
         return care.duplicates(self._shelf.store, self._shelf.encoder, least)
+
+    def postings(self) -> Postings:
+        """Every claim, as arrays by concept. The explorer counts with it."""
+        from emile.kg.postings import postings
+
+        self._current()
+        self._postings = postings(self._shelf.store, self._postings)
+        return self._postings
 
     def _id(self, artwork: Path | str) -> str:
         return artworks.resolve(self._shelf.store, str(artwork))
