@@ -23,7 +23,8 @@ import rdflib
 from rdflib.plugins.sparql import CUSTOM_EVALS, algebra
 from rdflib.plugins.sparql.evaluate import evalBGP
 
-from benchmarks.synthetic import fill, multiply
+from benchmarks.copies import multiply
+from benchmarks.synthetic import fill
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.engine import Cypher
 from emile.kg.neo4j import Neo4j

@@ -31,31 +31,6 @@ def fill(store: Store, knowledge: Knowledge, count: int, first: int = 0) -> list
     return ids
 
 
-def multiply(store: Store, times: int) -> None:
-    """Make a library that `fill` made so many times larger, by copying its works with slightly lower confidences."""
-    with store.writing():
-        works = store.value("SELECT count(*) FROM artwork")
-        for table in ("picture", "embedding", "observation", "artwork", "artwork_picture", "statement", "claim"):
-            columns = store.column("SELECT name FROM pragma_table_info(?)", table)
-            cells = ", ".join(_copied(table, column, works) for column in columns)
-            store.sql.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table}")
-            for copy in range(1, times):
-                store.sql.execute(f"INSERT INTO {table} SELECT {cells} FROM original", {"copy": copy})
-            store.sql.execute("DROP TABLE original")
-
-
-def _copied(table: str, column: str, works: int) -> str:
-    """The SQL for a cell of copy number `:copy`."""
-    refers_to = table if column == "id" else column
-    if refers_to == "artwork":
-        return f"printf('work-%06d', substr({column}, 6) + :copy * {works})"
-    if refers_to == "picture":
-        return f"printf('%04x', :copy) || substr({column}, 5)"
-    if table == "claim" and column.endswith("confidence"):
-        return f"round({column} * (1 - (rowid * :copy * 7919 % 1009) / 50000.0), 6)"
-    return "(SELECT value FROM meta WHERE key = 'change')" if column == "change" else column
-
-
 @cache
 def _commonest_first(vocabulary: Vocabulary, kind: Kind) -> list[str]:
     """What the vocabulary mentions most is also painted most."""

@@ -124,16 +124,16 @@ class Library:
     ) -> pd.DataFrame:  # fmt: skip
         """Find works by concepts' names or Iconclass codes, by free words, or by a picture."""
         from emile import searching
-        from emile.queries.search import by_concepts, parse
+        from emile.queries.search import by_concepts, matching, parse
 
         if bool(text.strip()) == bool(picture):
             raise UsageError("search for either a text or a picture")
         filters, encoder = searching.filters_of(artist, date, confidence), self._shelf.encoder
         if not picture and (groups := parse(self.vocabulary, text)) is not None:
-            return by_concepts(self._graph(), self.vocabulary, groups, filters, limit)
-        self._current()
+            return by_concepts(self._shelf.store, self.postings(), self.vocabulary, groups, filters, limit)
+        among = matching(self.postings(), filters)
         vector = searching.picture_vector(Path(picture), encoder) if picture else searching.words_vector(text, encoder)
-        return searching.by_vector(self._shelf, self._graph() if artist or date else None, vector, filters, limit)
+        return searching.by_vector(self._shelf, among, vector, filters, limit)
 
     def concept(self, name: str) -> pd.DataFrame:
         """What the vocabulary knows of a concept, by id, name or Iconclass code. It needs no artworks."""

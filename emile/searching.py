@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from emile.kg.engine import Cypher
 from emile.loaders.dates import year_range
 from emile.ontology.errors import UsageError
-from emile.queries.search import Filters, matching
+from emile.queries.search import Filters
 from emile.queries.similar import nearest
 from emile.shelf import Shelf
 
@@ -37,7 +36,7 @@ def picture_vector(path: Path, encoder: str) -> np.ndarray:
     return Encoder(encoder).embed([image])[0].cpu().numpy()
 
 
-def by_vector(shelf: Shelf, graph: Cypher | None, vector: np.ndarray, filters: Filters, limit: int) -> pd.DataFrame:
-    """The score is a cosine, so a least confidence bounds that. `graph` is needed only to filter by artist or date."""
-    found = nearest(shelf.store, shelf.encoder, vector, limit, matching(graph, filters) if graph else None)
+def by_vector(shelf: Shelf, among: list[str] | None, vector: np.ndarray, filters: Filters, limit: int) -> pd.DataFrame:
+    """The score is a cosine, so a least confidence bounds that. `among` lists the works that pass the other filters."""
+    found = nearest(shelf.store, shelf.encoder, vector, limit, among)
     return found[found["score"] >= filters.least] if filters.least is not None else found

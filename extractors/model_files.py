@@ -31,9 +31,12 @@ class ModelHeader:
             with safe_open(path, "np") as file:
                 notes = json.loads((file.metadata() or {})["emile"])
             concepts = tuple(
-                Concept(c["id"], Kind(c["kind"]), c["label"], "", c["description"], group=c["id"].rpartition(".")[0])
+                Concept(
+                    c["id"], Kind(c["kind"]), c["label"], "", c["description"], group=c["id"].rpartition(".")[0],
+                    several=bool(notes.get("several")),
+                )
                 for c in notes["concepts"]
-            )
+            )  # fmt: skip
             return cls(notes["digest"], concepts, notes)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(path, f"not a facet or parts model of Emile's ({error})") from error

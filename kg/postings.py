@@ -6,10 +6,13 @@ over it, so the answer is never out of date and a new picture costs milliseconds
 
 import json
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from heapq import nsmallest
+from math import log
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,10 +77,28 @@ class Postings:
         works, packed = self.claims.get(concept, np.zeros((0, 2), np.int32)).T
         return Posting(works, (packed >> 3) / _MILLION, (packed & 1) > 0, packed >> 1 & 3)
 
+    def best(self, scores: np.ndarray, count: int) -> list[int]:
+        """The numbers of the works with the highest scores above 0. Ties go by id."""
+        numbers = np.flatnonzero(scores > 0)
+        if len(numbers) > count:
+            numbers = numbers[scores[numbers] >= np.partition(scores[numbers], -count)[-count]]
+        ranked = zip((-scores[numbers]).tolist(), numbers.tolist(), strict=True)
+        return [number for _, number in nsmallest(count, ranked, key=lambda pair: (pair[0], self.ids[pair[1]]))]
+
     def counts(self, among: np.ndarray | None = None) -> dict[str, int]:
         """How many works are asserted to show each concept; with a mask by number, how many of those."""
         found = {c: len(its) if among is None else int(among[its].sum()) for c, its in self._asserted.items()}
         return {concept: count for concept, count in found.items() if count}
+
+    @cached_property
+    def rarity(self) -> defaultdict[str, float]:
+        """For any concept: the log of how many works there are to one that is asserted to show it.
+
+        One that no work shows is as rare as one that a single work shows. Index it; `get` knows no such concept.
+        """
+        works = int(self.alive.sum()) + 1
+        rarest = round(log(works), 2)
+        return defaultdict(lambda: rarest, {c: round(log(works / count), 2) for c, count in self.counts().items()})
 
     @cached_property
     def _asserted(self) -> dict[str, np.ndarray]:

@@ -126,6 +126,7 @@ class Concept:
     iconclass: str = ""
     group: str = ""  # a symbol's family (animal, dress), a layout's rule, a class's facet, or a part's category
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by language code
+    several: bool = False  # of a facet's class: it may hold together with others of its facet
 
     @property
     def key(self) -> str:

@@ -97,7 +97,8 @@ def ask(graph: Cypher, vocabulary: Vocabulary, name: str, arguments: Mapping[str
 def _value(graph: Cypher, vocabulary: Vocabulary, type_: str, text: str) -> Any:
     match type_:
         case "artist":
-            return artists_called(graph, text)
+            names = graph.run("MATCH (a:Artwork) WHERE a.artist IS NOT NULL RETURN DISTINCT a.artist AS artist")
+            return artists_called(names["artist"], text) or [""]  # Ladybug cannot type an empty list
         case "subject kind":
             if (kind := text.casefold().removesuffix("s")) not in (Kind.FIGURE, Kind.SCENE):
                 raise UsageError(f"give figure or scene, not {text!r}")

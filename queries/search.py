@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from emile.kg.engine import Cypher
+from emile.kg.postings import Postings
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.errors import UsageError
 from emile.ontology.names import fold
 from emile.ontology.values import Kind, Relation
 from emile.ontology.vocabulary import Vocabulary
-from emile.queries.files import query_text
 from emile.queries.limits import checked_limit
 
 COLUMNS = ["artwork", "file", "title", "artist", "date", "score", "asserted", "matched"]
@@ -49,63 +48,77 @@ class Filters:
 
 
 def by_concepts(
-    graph: Cypher, vocabulary: Vocabulary, groups: Sequence[Sequence[str]], filters: Filters, limit: int
+    store: Store,
+    postings: Postings,
+    vocabulary: Vocabulary,
+    groups: Sequence[Sequence[str]],
+    filters: Filters,
+    limit: int,
 ) -> pd.DataFrame:
     """`COLUMNS` of the works that match every group, by any concept in it or a narrower one; the surest first."""
     checked_limit(limit)
-    wanted = [
-        {"concept": concept, "part": part}
-        for part, group in enumerate(groups)
-        for concept in _with_narrower(vocabulary, group)
-    ]
-    condition, parameters = _condition(graph, filters)
-    if not wanted:
-        return pd.DataFrame(columns=COLUMNS)
-    parameters |= {
-        "wanted": wanted,
-        "concepts": sorted({str(wish["concept"]) for wish in wanted}),
-        "groups": len(groups),
-        "least": max(float(filters.least or 0), ABOVE_ZERO),
-        "candidates": filters.least is not None,
-        "limit": limit,
+    # A work matches as surely as its weakest group does.
+    scores, sure = passing(postings, filters) * float(bool(groups)), postings.alive.copy()
+    matches: dict[str, np.ndarray] = {}
+    for group in groups:
+        best, asserted = np.zeros_like(scores), np.zeros_like(sure)
+        for concept in _with_narrower(vocabulary, group):
+            claims = postings.of(concept)
+            counted = claims.asserted if filters.least is None else claims.confidence >= max(filters.least, ABOVE_ZERO)
+            works = matches[concept] = claims.works[counted]
+            best[works] = np.maximum(best[works], claims.confidence[counted])
+            asserted[works] |= claims.asserted[counted]
+        scores, sure = np.minimum(scores, best), sure & asserted
+    numbers = postings.best(scores, limit)
+    matched: dict[int, list[str]] = {number: [] for number in numbers}
+    for concept, works in sorted(matches.items()):
+        for number in works[np.isin(works, numbers)].tolist():
+            matched[number].append(concept)
+    described = {
+        row[0]: row
+        for row in store.rows(
+            "SELECT id, (SELECT name FROM artwork_picture WHERE artwork = id ORDER BY position LIMIT 1), "
+            f"nullif(title, ''), nullif(artist, ''), nullif(date, '') FROM artwork WHERE id {IN_LIST}",
+            among(postings.ids[number] for number in numbers),
+        )
     }
-    text = query_text("search.cypher").replace("WHERE parts = $groups", f"WHERE parts = $groups AND {condition}")
-    found = graph.run(text, parameters)
-    return found.assign(matched=pd.Series([sorted(set(chain(*its))) for its in found["matched"]], dtype=object))
+    rows = [
+        (*described[postings.ids[n]], float(scores[n]), bool(sure[n]), matched[n])
+        for n in numbers
+        if postings.ids[n] in described  # or else it was removed a moment ago
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def matching(graph: Cypher, filters: Filters) -> list[str]:
-    """The ids of the works that pass the artist and date filters. The least confidence concerns only claims."""
-    condition, parameters = _condition(graph, filters)
-    found = graph.run(f"MATCH (a:Artwork) WHERE {condition} RETURN a.id AS artwork", parameters)
-    return sorted(found["artwork"])
-
-
-def _condition(graph: Cypher, filters: Filters) -> tuple[str, dict[str, Any]]:
-    """Cypher that holds for an artwork `a` that passes, and its parameters."""
-    tests, parameters = ["true"], dict[str, Any]()
+def passing(postings: Postings, filters: Filters) -> np.ndarray:
+    """By work number, whether it passes the artist and date filters. The least confidence concerns only claims."""
+    passes = postings.alive.copy()
     if filters.artist.strip():
-        parameters["artists"] = artists_called(graph, filters.artist)
-        tests.append("a.artist IN $artists")
+        called = set(artists_called(postings.artists, filters.artist))
+        passes &= np.array([name in called for name in postings.artists])[postings.artist]
     if filters.earliest is not None:
-        parameters["earliest"] = filters.earliest
-        tests.append("coalesce(a.latest, a.earliest) >= $earliest")
+        passes &= np.fmax(postings.earliest, postings.latest) >= filters.earliest
     if filters.latest is not None:
-        parameters["latest"] = filters.latest
-        tests.append("coalesce(a.earliest, a.latest) <= $latest")
-    return " AND ".join(tests), parameters
+        passes &= np.fmin(postings.earliest, postings.latest) <= filters.latest
+    return passes
 
 
-def artists_called(graph: Cypher, text: str) -> list[str]:
-    """The library's spellings of the artists whom `text` names. Never empty: Ladybug cannot type an empty list."""
+def matching(postings: Postings, filters: Filters) -> list[str] | None:
+    """The ids of the works that pass; None if the filters ask nothing of artist or date."""
+    if replace(filters, least=None) == Filters():
+        return None
+    return sorted(postings.ids[number] for number in np.flatnonzero(passing(postings, filters)))
+
+
+def artists_called(names: Iterable[str], text: str) -> list[str]:
+    """Those of the library's spellings of artists that `text` names."""
     starts = re.findall(r"\w+", fold(text))
-    names = graph.run("MATCH (a:Artwork) WHERE a.artist IS NOT NULL RETURN DISTINCT a.artist AS artist")["artist"]
 
     def is_called(name: str) -> bool:
         words = re.findall(r"\w+", fold(name))
         return bool(starts) and all(any(word.startswith(start) for word in words) for start in starts)
 
-    return sorted(filter(is_called, names)) or [""]
+    return sorted(filter(is_called, names))
 
 
 def parse(vocabulary: Vocabulary, text: str) -> list[list[str]] | None:

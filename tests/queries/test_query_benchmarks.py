@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks import links, queries
-from benchmarks.synthetic import multiply
+from benchmarks.copies import multiply
 from emile.kg.artworks import get_claims
 from emile.kg.cypher_index import CypherIndex
 from emile.ontology.values import Kind
@@ -17,10 +17,8 @@ SCORER = 'HOLY_PAIR = {"virgin_mary"}\ndef merged(scene): return {"pieta": "lame
 
 def test_copies_are_whole_works_with_nearly_the_same_claims(store):
     multiply(store, 3)
-    assert store.rows("SELECT count(*), max(artwork), count(DISTINCT picture) FROM artwork_picture") == [
-        (180, "work-000179", 180)
-    ]
-    original, copy = ({c.concept: c.confidence for c in get_claims(store, f"work-{n:06}")} for n in (7, 127))
+    assert store.rows("SELECT count(DISTINCT artwork), count(DISTINCT picture) FROM artwork_picture") == [(180, 180)]
+    original, copy = ({c.concept: c.confidence for c in get_claims(store, f"{n}work-000007")} for n in ("", "0002-"))
     assert copy != original
     assert copy == pytest.approx(original, rel=0.03, abs=1e-6)
 

@@ -2,13 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from emile.kg.postings import postings
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
 from emile.queries.search import COLUMNS, Filters, by_concepts, matching, parse
 
 
 def search(gallery, text, limit=20, **filters):
-    return by_concepts(gallery.graph, gallery.vocabulary, parse(gallery.vocabulary, text), Filters(**filters), limit)
+    groups = parse(gallery.vocabulary, text)
+    return by_concepts(gallery.store, postings(gallery.store), gallery.vocabulary, groups, Filters(**filters), limit)
 
 
 @pytest.mark.parametrize(
@@ -103,11 +105,11 @@ def test_a_row_is_as_sure_as_its_weakest_group(gallery):
     ],
 )
 def test_matching(gallery, filters, expected):
-    assert matching(gallery.graph, filters) == expected
+    assert matching(postings(gallery.store), filters) == expected
 
 
 def test_no_filter_lets_every_work_through(gallery):
-    assert len(matching(gallery.graph, Filters())) == 12
+    assert matching(postings(gallery.store), Filters(least=0.5)) is None
 
 
 @pytest.mark.parametrize(
