@@ -6,16 +6,19 @@ from pathlib import Path
 from emile.extractors.model_files import ModelHeader, model_files
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFolders
 from emile.kg.store import FILE_NAME, Store
-from emile.ontology.errors import UsageError
+from emile.ontology.errors import LibraryError, UsageError
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.settings import DEFAULT_PACK, built_in, read_settings, write_base
 from emile.queries.files import FOLDER as QUERIES
 
 
 class Shelf:
     """Nothing is opened, or made, until it is needed."""
 
-    def __init__(self, folder: Path, base_iri: str = "") -> None:
+    def __init__(self, folder: Path, base_iri: str = "", pack: str = "") -> None:
+        """`pack` is the built-in pack for a new library to stand on. One that stands on another is refused."""
         self.folder, self._base_iri = folder.expanduser(), base_iri
+        self._pack = built_in(pack).name if pack else ""
         self.vocabulary_folder, self.weights_folder = self.folder / "vocabulary", self.folder / "weights"
         self.facets_folder, self.parts_folder = self.folder / "facets", self.folder / "parts"
         self._known: tuple[object, Knowledge] | None = None
@@ -32,6 +35,11 @@ class Shelf:
         """The record, made first if there is none."""
         if self._base_iri:
             _check_base_iri(self._base_iri)
+        if self._pack and self._base() != DEFAULT_PACK and "extends" not in read_settings(self.vocabulary_folder):
+            try:  # first, so that no other process finds the record without it
+                write_base(self.vocabulary_folder, self._pack)
+            except OSError as error:
+                raise LibraryError(f"cannot make a library in {self.folder}: {error.strerror}") from error
         if "store" not in vars(self):
             self.store = Store(self.folder, create=True, base_iri=self._base_iri)
         if self._base_iri not in {"", self.store.base_iri}:
@@ -50,7 +58,8 @@ class Shelf:
     def weight_folders(self, encoder: str | None = None) -> WeightFolders:
         if encoder and (folder := Path(encoder).expanduser()).is_dir():
             encoder = str(folder.resolve())  # the library keeps the name, and is used from other folders too
-        return WeightFolders(encoder or self.encoder, self.weights_folder.resolve())
+        shipped = tuple(self.knowledge.vocabulary.settings["weights"])
+        return WeightFolders(encoder or self.encoder, self.weights_folder.resolve(), shipped)
 
     @property
     def knowledge(self) -> Knowledge:
@@ -63,8 +72,18 @@ class Shelf:
             heads = [SHIPPED / "classifier.safetensors", *(path for path in own if path.stem == "classifier")]
             learned = {header.digest: header.concepts for header in map(ModelHeader.read, models)}
             also = [*heads, QUERIES / "terms.cypher"]
-            self._known = state, Knowledge.load(self.vocabulary_folder, namespace, also, learned)
+            self._known = state, Knowledge.load(self.vocabulary_folder, namespace, also, learned, self._base())
         return self._known[1]
+
+    def _base(self) -> str:
+        """The built-in pack that the library stands on, or will when it is made."""
+        unnamed = DEFAULT_PACK if self.exists else self._pack or DEFAULT_PACK
+        base = read_settings(self.vocabulary_folder).get("extends", unnamed)
+        if self._pack not in {"", base}:
+            raise UsageError(
+                f"{self.folder} stands on the pack {base}; give --library another folder for one on {self._pack}"
+            )
+        return base
 
 
 def _check_base_iri(iri: str) -> None:

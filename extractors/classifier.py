@@ -8,6 +8,7 @@ from scipy.special import expit, logsumexp, softmax
 
 from emile.extractors.weight_files import WeightFile, WeightFolders
 from emile.extractors.wording import embed_concepts, embed_plain
+from emile.ontology.errors import InputError
 from emile.ontology.values import Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
@@ -25,12 +26,16 @@ class Choices:
     concepts: int
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, encoder: str, kind: Kind, rest: str | None) -> "Choices":
+    def of(cls, vocabulary: Vocabulary, encoder: str, kind: Kind, *rest: str) -> "Choices":
+        """`rest` names lists of the pack's prompts."""
         concepts = vocabulary.subjects(kind)
-        names, prompts = [c.id for c in concepts], [embed_concepts(vocabulary, concepts, encoder)]
-        if rest:
-            names += vocabulary.settings["prompts"][rest]
-            prompts.append(embed_plain(vocabulary, rest, encoder))
+        names, prompts = [c.id for c in concepts], [embed_concepts(vocabulary, concepts, encoder)] if concepts else []
+        for name in rest:
+            if texts := vocabulary.settings["prompts"].get(name):
+                names += texts
+                prompts.append(embed_plain(vocabulary, name, encoder))
+        if not prompts:
+            raise InputError("pack.toml", f"with no {kind} in the vocabulary, the prompts {rest[0]} cannot be empty")
         return cls(names, np.concatenate(prompts), len(concepts))
 
 
@@ -38,15 +43,15 @@ def all_choices(vocabulary: Vocabulary, encoder: str) -> dict[str, Choices]:
     """By the name of the head."""
     return {
         "scene": Choices.of(vocabulary, encoder, Kind.SCENE, "no_scene"),
-        "figure": Choices.of(vocabulary, encoder, Kind.FIGURE, None),
-        "person": Choices.of(vocabulary, encoder, Kind.FIGURE, "other"),
+        "figure": Choices.of(vocabulary, encoder, Kind.FIGURE, "no_figure"),
+        "person": Choices.of(vocabulary, encoder, Kind.FIGURE, "no_figure", "other"),
     }
 
 
 def belonging(embeddings: np.ndarray, choices: dict[str, Choices]) -> np.ndarray:
     """Log-odds, from prompts alone, that a picture is one of the vocabulary's at all."""
     inside = np.concatenate([choices["scene"].prompts, choices["figure"].prompts])
-    outside = choices["person"].prompts[choices["person"].concepts :]
+    outside = choices["person"].prompts[len(choices["figure"].names) :]
     return np.subtract(*(logsumexp(UNTRAINED_SCALE * embeddings @ side.T, axis=-1) for side in (inside, outside)))
 
 

@@ -52,12 +52,14 @@ class WeightFolders:
 
     encoder: str = DEFAULT_ENCODER
     own: Path | None = None
+    shipped: tuple[str, ...] | None = None  # the names of the package's files that suit the vocabulary; by default all
 
     def own_path(self, name: str) -> Path | None:
         return self.own / self.encoder.strip("/").replace("/", "--") / f"{name}.safetensors" if self.own else None
 
     def find(self, name: str) -> WeightFile | None:
-        shipped = SHIPPED / f"{name}.safetensors" if self.encoder == DEFAULT_ENCODER else None
+        suits = self.encoder == DEFAULT_ENCODER and (self.shipped is None or name in self.shipped)
+        shipped = SHIPPED / f"{name}.safetensors" if suits else None
         return next((WeightFile.read(path) for path in (self.own_path(name), shipped) if path and path.exists()), None)
 
     def model_name(self, file: WeightFile | None) -> str:

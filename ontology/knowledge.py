@@ -10,7 +10,8 @@ from math import log
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from emile.ontology.packs import CHRISTIAN
+from emile.ontology.packs import CHRISTIAN, GROUPED, PHRASES
+from emile.ontology.settings import BUILT_IN, DEFAULT_PACK
 from emile.ontology.values import Channel, Concept, Kind, Relation
 from emile.ontology.vocabulary import Vocabulary
 
@@ -56,7 +57,7 @@ class Weights:
     made_by: str = ""
 
     @classmethod
-    def read(cls, path: Path = SHIPPED_WEIGHTS) -> Self:
+    def read(cls, path: Path) -> Self:
         return cls(**json.loads(path.read_text("utf-8")))
 
     def write(self, path: Path) -> None:
@@ -71,17 +72,19 @@ class Knowledge:
 
     @classmethod
     def load(
-        cls, own: Path | None = None, namespace: str = "", also: Iterable[Path] = (), learned: Learned | None = None
-    ) -> Self:
+        cls, own: Path | None = None, namespace: str = "", also: Iterable[Path] = (), learned: Learned | None = None,
+        base: str = DEFAULT_PACK,
+    ) -> Self:  # fmt: skip
         """`own` is a library's vocabulary folder. A change there, in `also` or in `learned` changes the version."""
-        weights = own / "weights.json" if own and (own / "weights.json").exists() else SHIPPED_WEIGHTS
+        concepts = [replace(c, iri=namespace + c.id) for its in (learned or {}).values() for c in its]
+        vocabulary = Vocabulary.load(own, namespace, concepts, base)
+        shipped = [path for folder in vocabulary.folders if folder.parent == BUILT_IN for path in folder.rglob("*")]
         digest = hashlib.sha256()
-        for path in (*sorted(CHRISTIAN.rglob("*")), *sorted(own.rglob("[!.~]*") if own else ()), *also):
-            if path.is_file():
+        for path in (*sorted(shipped), *sorted(own.rglob("[!.~]*") if own else ()), *also):
+            if path.is_file() and path.stem.casefold() != PHRASES:  # wording changes no claim
                 digest.update(path.name.encode(errors="replace") + path.read_bytes())
         digest.update("".join(learned or ()).encode())
-        concepts = [replace(c, iri=namespace + c.id) for its in (learned or {}).values() for c in its]
-        return cls(Vocabulary.load(own, namespace, concepts), Weights.read(weights), digest.hexdigest()[:12])
+        return cls(vocabulary, Weights.read(vocabulary.files(SHIPPED_WEIGHTS.name)[-1]), digest.hexdigest()[:12])
 
     def prior(self, id_: str) -> float:
         """The log-odds of a figure or scene before any evidence; 0 for other concepts."""
@@ -118,11 +121,11 @@ def _figure_links(vocabulary: Vocabulary) -> Iterator[Link]:
     figures = [figure.id for figure in vocabulary.subjects(Kind.FIGURE)]
     has = {id_: vocabulary.dress(id_) | dict(vocabulary.targets(id_, Relation.HAS_ATTRIBUTE)) for id_ in figures}
     owners = Counter(symbol for attributes in has.values() for symbol in attributes)
+    reasons = dict.fromkeys(vocabulary.families.worn, "dress") | dict.fromkeys(vocabulary.families.bodily, "looks")
     for figure, attributes in has.items():
         yield Link(figure, figure, Channel.PERSON, "person", 1.0)
         for symbol, weight in attributes.items():
-            group = vocabulary[symbol].group
-            reason = group if group in {"dress", "looks"} else "attribute"
+            reason = reasons.get(vocabulary[symbol].group, "attribute")
             yield Link(symbol, figure, Channel.SEEN, reason, weight * _telling(owners[symbol], len(figures)))
 
 
@@ -146,9 +149,11 @@ def _text_links(vocabulary: Vocabulary) -> Iterator[Link]:
                     attested = edge.weight * (edge.passages + 1) / (edge.passages + 2)
                     strongest[cue, target] = max(strongest.get((cue, target), 0.0), attested)
     owners = Counter(cue for cue, _ in strongest)
+    among = sum(concept.kind not in GROUPED for concept in vocabulary.concepts.values())  # a new facet moves no score
+    idle = {*vocabulary.families.bodily, *vocabulary.families.scenery}  # that a story has an old man in it says nothing
     for (cue, target), weight in strongest.items():
-        if vocabulary[cue].group not in {"looks", "setting"}:  # that a saint's story has an old man in it says nothing
-            yield Link(cue, target, Channel.SEEN, "text", weight * _telling(owners[cue], len(vocabulary.concepts)))
+        if vocabulary[cue].group not in idle:
+            yield Link(cue, target, Channel.SEEN, "text", weight * _telling(owners[cue], among))
 
 
 def _telling(owners: int, among: int) -> float:

@@ -1,16 +1,18 @@
 """Reads a vocabulary pack: a folder of tables that an art historian can edit. docs/vocabulary.md has the format."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from emile.ontology.errors import InputError
+from emile.ontology.phrases import FILE_STEM as PHRASES
+from emile.ontology.phrases import Phrase, read_phrases
+from emile.ontology.settings import BUILT_IN, DEFAULT_PACK, FILE_NAME, built_in, read_settings
 from emile.ontology.tables import column_key, read_rows
 from emile.ontology.values import Concept, Edge, Kind, Meaning, Relation
 
-CHRISTIAN = Path(__file__).parent / "packs" / "christian"
+CHRISTIAN = BUILT_IN / DEFAULT_PACK
 LANGUAGES = ("en", "la", "it", "fr", "de", "es", "pt", "nl")
 FILES = {
     "figures": Kind.FIGURE,
@@ -44,11 +46,32 @@ class Pack:
     places: dict[str, str] = field(default_factory=dict)
     edges: list[tuple[Edge, str]] = field(default_factory=list)
     meanings: list[tuple[Meaning, str]] = field(default_factory=list)
+    phrases: dict[str, Phrase] = field(default_factory=dict)
+    folder: Path | None = None
+
+
+def read_packs(own: Path | None, namespace: str, base: str) -> list[Pack]:
+    """The built-in packs that `own` stands on, then those in its subfolders, then the tables in `own` itself.
+
+    `base` names the built-in pack, unless the `pack.toml` of `own` does.
+    """
+    theirs = []
+    if own and own.is_dir():
+        folders = [path.parent for path in sorted(own.glob(f"*/{FILE_NAME}"))]
+        theirs = [*(read_pack(folder, f"{namespace}{folder.name}/") for folder in folders), read_pack(own, namespace)]
+        base = theirs[-1].settings.get("extends", base)
+    packs = [read_pack(built_in(base), "")]
+    while below := packs[0].settings.get("extends"):
+        packs.insert(0, read_pack(built_in(below), ""))
+    for pack in theirs:
+        if (needed := pack.settings.get("extends", "none")) != "none" and needed != base:
+            raise InputError(pack.folder, f"this pack extends {needed}, but the library stands on {base}")
+    return packs + theirs
 
 
 def read_pack(folder: Path, namespace: str) -> Pack:
     """`namespace` serves unless the folder's `pack.toml` gives one."""
-    pack = Pack(_read_settings(folder / "pack.toml"))
+    pack = Pack(read_settings(folder), folder=folder)
     namespace = pack.settings.get("namespace", namespace)
     for path in _tables(folder):
         name = path.stem.casefold()
@@ -58,8 +81,10 @@ def read_pack(folder: Path, namespace: str) -> Pack:
             for place, row in read_rows(path, MEANING_COLUMNS, required=("symbol", "meaning")):
                 meaning = Meaning(column_key(row["symbol"]), row["meaning"], row["context"], column_key(row["concept"]))
                 pack.meanings.append((meaning, place))
+        elif name == PHRASES:
+            pack.phrases = read_phrases(path)
         else:
-            raise InputError(path, f"a vocabulary table is named one of: {', '.join([*FILES, 'meanings'])}")
+            raise InputError(path, f"a vocabulary table is named one of: {', '.join([*FILES, 'meanings', PHRASES])}")
     for path in _tables(folder / "associations"):
         for place, row in read_rows(path, ASSOCIATION_COLUMNS, required=("source", "target", "similarity")):
             weight, passages = _number(row["similarity"], place), int(_number(row["passages"] or "0", place))
@@ -72,13 +97,6 @@ def read_pack(folder: Path, namespace: str) -> Pack:
 
 def _tables(folder: Path) -> list[Path]:
     return sorted(p for p in folder.glob("[!.~]*") if p.suffix.casefold() in {".csv", ".tsv"})
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-    except ValueError as error:
-        raise InputError(path, str(error)) from error
 
 
 def _read_concepts(path: Path, kind: Kind, namespace: str, pack: Pack) -> None:

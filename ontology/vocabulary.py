@@ -1,5 +1,6 @@
 """The concepts, edges and meanings of one or more packs, checked against each other."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +12,9 @@ from typing import Any, Self
 
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.names import name_words
-from emile.ontology.packs import CHRISTIAN, Pack, read_pack
+from emile.ontology.packs import GROUPED, Pack, read_packs
+from emile.ontology.phrases import Phrase
+from emile.ontology.settings import BUILT_IN, DEFAULT_PACK, Families, merged
 from emile.ontology.values import Concept, Edge, Kind, Meaning, Relation
 
 SCHEMA_IRI = "urn:emile:schema:"
@@ -36,12 +39,17 @@ class Vocabulary:
         The concepts of trained models come last, and a trained facet takes the place of a pack's of that name.
         """
         self.settings: dict[str, Any] = {}
+        self.folders: list[Path] = []  # of the packs, in order
+        self.base, self.namespace = "", ""  # the name and the namespace of the built-in pack that it stands on
         self.concepts: dict[str, Concept] = {PERSON.id: PERSON}
+        self.phrases: dict[str, Phrase] = {}
         edges: list[tuple[Edge, str]] = []
         meanings: list[tuple[Meaning, str]] = []
         for pack in packs:
-            prompts = self.settings.get("prompts", {}) | pack.settings.get("prompts", {})
-            self.settings |= pack.settings | {"prompts": prompts}
+            self.settings = merged(self.settings, pack.settings)
+            self.folders += filter(None, [pack.folder])
+            if pack.folder and pack.folder.parent == BUILT_IN:
+                self.base, self.namespace = pack.folder.name, pack.settings["namespace"]
             for id_, concept in pack.concepts.items():
                 earlier = self.concepts.get(id_, concept)
                 if earlier.kind != concept.kind:
@@ -60,6 +68,7 @@ class Vocabulary:
                 if not edge.corpus or (edge.source in self.concepts and edge.target in self.concepts)
             ]
             meanings += pack.meanings
+            self.phrases |= pack.phrases
         self._add_learned(learned)
         for edge, place in edges:
             self._check_edge(edge, place)
@@ -74,14 +83,19 @@ class Vocabulary:
         self._ancestors = self._close_broader()
 
     @classmethod
-    def load(cls, own: Path | None = None, namespace: str = "", learned: Sequence[Concept] = ()) -> Self:
-        """The built-in pack, then the packs in the subfolders of `own`, then the tables in `own` itself."""
-        packs = [read_pack(CHRISTIAN, "")]
-        if own and own.is_dir():
-            for settings in sorted(own.glob("*/pack.toml")):
-                packs.append(read_pack(settings.parent, f"{namespace}{settings.parent.name}/"))
-            packs.append(read_pack(own, namespace))
-        return cls(packs, learned)
+    def load(
+        cls, own: Path | None = None, namespace: str = "", learned: Sequence[Concept] = (), base: str = DEFAULT_PACK
+    ) -> Self:
+        """`own` is a library's vocabulary folder. `base` is the built-in pack, unless that folder names one."""
+        return cls(read_packs(own, namespace, base), learned)
+
+    def files(self, name: str) -> list[Path]:
+        """The packs' files of this name, the built-in ones first."""
+        return [folder / name for folder in self.folders if (folder / name).is_file()]
+
+    @cached_property
+    def families(self) -> Families:
+        return Families(**{name: tuple(groups) for name, groups in self.settings.get("families", {}).items()})
 
     def __getitem__(self, id_: str) -> Concept:
         return self.concepts[id_]
@@ -127,18 +141,22 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> Mapping[tuple[str, ...], tuple[str, ...]]:
-        """The ids that go by each name, in any language, keyed as `name_words` gives it."""
+        """The ids that go by each name, in any language, keyed as `name_words` gives it.
+
+        Classes of facets and parts are left out, so that a class labelled like a figure makes no name ambiguous.
+        """
         ids: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
         for concept in self.concepts.values():
-            for name in concept.all_names:
+            for name in () if concept.kind in GROUPED else concept.all_names:
                 ids[name_words(name)][concept.id] = None
         return {words: tuple(found) for words, found in ids.items() if words}
 
     def find(self, text: str) -> list[Concept]:
         """The concepts that have this id, Iconclass notation or name. More than one means that it is ambiguous."""
         text = text.strip()
-        if text in self.concepts:
-            return [self[text]]
+        for id_ in (text, re.sub(r"\s*[:=]\s*", ".", text.casefold())):
+            if id_ in self.concepts:
+                return [self[id_]]
         notation = text.upper().replace(" ", "")
         if coded := [
             c for c in self.concepts.values() if notation and c.iconclass.upper().replace(" ", "") == notation
@@ -150,7 +168,17 @@ class Vocabulary:
         for form in (words, ("saint", *words), words[1:] if words[:1] == ("the",) else ("the", *words)):
             if form in self.names:
                 return [self[id_] for id_ in self.names[form]]
-        return []
+        return self._grouped_names.get(words, [])
+
+    @cached_property
+    def _grouped_names(self) -> Mapping[tuple[str, ...], list[Concept]]:
+        """Classes of facets and parts, by such names as "wing" and "duck wing"."""
+        found: dict[tuple[str, ...], list[Concept]] = defaultdict(list)
+        for concept in (c for c in self.concepts.values() if c.kind in GROUPED):
+            own = {name_words(name) for name in (concept.key, *concept.all_names)} - {()}
+            for words in own | {(*name_words(concept.group), *words) for words in own}:
+                found[words].append(concept)
+        return found
 
     def one(self, text: str) -> Concept:
         """The one concept that `text` names, or an error that says which ones it could be."""

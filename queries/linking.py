@@ -17,7 +17,6 @@ from emile.queries.files import query_text
 from emile.queries.limits import checked_limit
 
 BY = ("symbols", "figure", "scene", "pose")
-BACKDROP = ("dress", "looks", "setting")  # the families that related.cypher discounts
 WORKS_FOR_EACH_LINK = 50  # in a library larger than this, it is quicker to rank first and explain only the best
 SPARE = 200  # works ranked beyond those asked for, since some tie and some share a symbol only by the catalogue
 KINDRED_RANKED_UP_TO = 30_000  # works; kindred symbols add little to a score, and half the time of ranking
@@ -37,6 +36,12 @@ _VERBS = {Kind.SCENE: "show the scene", Kind.FIGURE: "depict", Kind.POSE: "show 
 def blend() -> Mapping[str, float]:
     """The weights that `related.cypher` takes."""
     return {name: float(weight) for name, weight in json.loads(query_text("linking.json"))["weights"].items()}
+
+
+def lists(vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """What the queries take from the vocabulary."""
+    families = vocabulary.families
+    return {"groupings": sorted(vocabulary.groupings), "bodily": [*families.bodily], "lesser": [*families.backdrop]}
 
 
 def related(
@@ -59,7 +64,7 @@ def related(
         if by == "symbols"
         else ("related_by.cypher", {"kind": by, "least": weights["least"]})
     )
-    parameters = {"artwork": artwork, "groupings": sorted(vocabulary.groupings), **chosen}
+    parameters = {"artwork": artwork, **lists(vocabulary), **chosen}
     found = _links(graph, query_text(name), parameters, checked_limit(limit))
     ties = [_worth_naming(shared, vocabulary) for shared in found["shared"]]
     return found.assign(
@@ -125,7 +130,7 @@ def path(graph: Cypher, vocabulary: Vocabulary, start: str, end: str) -> pd.Data
 
     `symbol` is the one that a work shares with the work before it.
     """
-    symbols = [] if start == end else _cheapest_symbols(graph, start, end)
+    symbols = [] if start == end else _cheapest_symbols(graph, vocabulary, start, end)
     if symbols is None:
         return pd.DataFrame(columns=["step", "artwork", "file", "title", "symbol", "reasons"])
     bridges = [
@@ -139,12 +144,12 @@ def path(graph: Cypher, vocabulary: Vocabulary, start: str, end: str) -> pd.Data
     return chain.reset_index(names="step")
 
 
-def _cheapest_symbols(graph: Cypher, start: str, end: str) -> list[str] | None:
+def _cheapest_symbols(graph: Cypher, vocabulary: Vocabulary, start: str, end: str) -> list[str] | None:
     """Dijkstra's search over the symbols, which are few, instead of over the works."""
 
     def costs(query: str, **parameters: str) -> dict[str, float]:
         rows = graph.run(query_text(query), parameters).to_numpy().tolist()
-        return {symbol: _step_cost(rarity, family) for symbol, rarity, family in rows}
+        return {symbol: _step_cost(rarity, family in vocabulary.families.backdrop) for symbol, rarity, family in rows}
 
     goals = costs("symbols_of.cypher", artwork=end)
     if not goals:
@@ -169,7 +174,7 @@ def _cheapest_symbols(graph: Cypher, start: str, end: str) -> list[str] | None:
         steps = costs("symbols_beside.cypher", symbol=chain[-1])
 
 
-def _step_cost(rarity: float, family: str | None) -> float:
+def _step_cost(rarity: float, backdrop: bool) -> float:
     """Two steps through rare symbols tell more than one through a halo, and less than one through a lily."""
-    telling = rarity * (blend()["backdrop"] if family in BACKDROP else 1)
+    telling = rarity * (blend()["backdrop"] if backdrop else 1)
     return 1 + 2 / max(telling, 0.01)

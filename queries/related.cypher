@@ -1,5 +1,6 @@
 // Which works are most closely linked to this one by the symbols that they share?
 // $artwork is its id and $limit the number of rows. $groupings lists the scenes that only gather others.
+// $lesser lists the pack's worn, bodily and scenery families, and $bodily the second alone.
 // linking.json holds the weights: $kindred, $backdrop, $scene, $figure and $least.
 
 // How surely this work shows each concept. A symbol also stands, at a discount, for those that texts join to it.
@@ -8,7 +9,7 @@ WITH own, mine  // or Ladybug would start from the concepts, and read the claims
 WHERE (own.kind = 'symbol' AND mine.asserted) OR (own.kind IN ['scene', 'figure'] AND NOT own.id IN $groupings)
 OPTIONAL MATCH (own)-[text:ASSOCIATED_WITH]-(kin:Concept)
 WHERE own.kind = 'symbol' AND kin.kind = 'symbol'
-  AND coalesce(own.family, '') <> 'looks' AND coalesce(kin.family, '') <> 'looks'  // texts put an old man near anything
+  AND NOT coalesce(own.family, '') IN $bodily AND NOT coalesce(kin.family, '') IN $bodily  // texts put old men anywhere
 UNWIND [own.id, kin.id] AS cue
 WITH cue, max(mine.confidence * CASE WHEN cue = own.id THEN 1.0 ELSE text.weight * $kindred END) AS sure,
      max(CASE WHEN cue = own.id AND own.kind = 'symbol' AND mine.source <> 'catalogue' THEN 1 ELSE 0 END) AS seen,
@@ -18,7 +19,7 @@ WHERE c.id = cue AND sure >= $least
 WITH c, sure, seen, through, sure * c.rarity * CASE
     WHEN c.kind = 'scene' THEN $scene
     WHEN c.kind = 'figure' THEN $figure
-    WHEN c.family IN ['dress', 'looks', 'setting'] THEN $backdrop
+    WHEN c.family IN $lesser THEN $backdrop
     ELSE 1.0 END AS pull
 
 // Each other work scores for what it shows of these. It needs one symbol that is seen in the pictures of both.

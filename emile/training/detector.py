@@ -24,7 +24,6 @@ from emile.training.pictures import with_images
 HELD_OUT = 0.1  # of the pictures, where the data has no split of its own
 COMMON = 30  # boxes that the teachers must find of a symbol for it to become a class
 LEARNED = 0.1  # held-out AP50
-NOT_THINGS = {"dress", "looks", "setting"}  # the region namer keeps these, since they have no outline of their own
 
 Part = list[tuple[Path, list[Label] | None]]  # None where the teachers are to label it
 
@@ -60,9 +59,10 @@ def train_detector(
 
     training, testing = examples(train, augment=True), examples(held, augment=False)
     boxes = Counter(name for example in training[::2] for name, _ in example.labels)
+    not_things = vocabulary.families.backdrop  # the region namer keeps these, since they have no outline of their own
     classes = [
         name for name, count in boxes.most_common()
-        if not taught or name == PERSON.id or (count >= COMMON and vocabulary[name].group not in NOT_THINGS)
+        if not taught or name == PERSON.id or (count >= COMMON and vocabulary[name].group not in not_things)
     ]  # fmt: skip
     if not classes:
         raise InputError(data, "there is no box to learn from")

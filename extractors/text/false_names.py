@@ -1,11 +1,12 @@
-"""Tells a figure from the places and people that bear its name. The pack's `false_names.txt` holds the words."""
+"""Tells a figure from the places and people that bear its name. Each pack's `false_names.txt` holds the words."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from emile.extractors.text.words import AND, COMMA, GENITIVES, SAINT, STOP, Text, split
-from emile.ontology.packs import CHRISTIAN
+from emile.ontology.packs import GROUPED
 from emile.ontology.tables import read_text
 from emile.ontology.vocabulary import Vocabulary
 
@@ -14,14 +15,15 @@ _BREAKS = (AND, COMMA, STOP)
 _NUMERAL = re.compile(r"[ivx]+")
 
 
-def _read_sections(path: Path) -> dict[str, set[Key]]:
+def _read_sections(paths: Iterable[Path]) -> dict[str, set[Key]]:
     sections: dict[str, set[Key]] = defaultdict(set)
-    heading = ""
-    for line in map(str.strip, read_text(path).splitlines()):
-        if line.startswith("["):
-            heading = line.strip("[]")
-        elif line and not line.startswith("#"):
-            sections[heading].update(split(item).keys for item in line.split("|"))
+    for path in paths:
+        heading = ""
+        for line in map(str.strip, read_text(path).splitlines()):
+            if line.startswith("["):
+                heading = line.strip("[] ").lower()
+            elif not line.startswith("#"):
+                sections[heading].update(keys for item in line.split("|") if (keys := split(item).keys))
     return sections
 
 
@@ -29,14 +31,16 @@ class FalseNames:
     """Each test takes a text and the range of its words that spell a name."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._sections = _read_sections(CHRISTIAN / "false_names.txt")
+        self._sections = _read_sections(vocabulary.files("false_names.txt"))
         self.phrases = self._sections["phrases"]
-        self.unique = {word for (word,) in self._sections["no namesakes"]}
-        self.homographs = {word for (word,) in self._sections["symbols that are also other words"]}
+        self.unique = self._words("no namesakes")
+        self.anyones = self._words("scenes of anyone")
+        self.homographs = self._words("symbols that are also other words")
         # The vocabulary's own lower-case words serve as a dictionary of what is not a surname.
-        prose = " ".join(f"{c.description} {' '.join(c.all_names)}" for c in vocabulary.concepts.values())
+        concepts = [c for c in vocabulary.concepts.values() if c.kind not in GROUPED]
+        prose = " ".join(f"{c.description} {' '.join(c.all_names)}" for c in concepts)
         self._ordinary = {word.key for word in split(" ".join(set(prose.split()))).words if not word.capital}
-        self._ordinary |= {word for (word,) in self._sections["ordinary words"]} | self.unique | {SAINT, *_BREAKS}
+        self._ordinary |= self._words("ordinary words") | self.unique | {SAINT, *_BREAKS}
 
     def is_place(self, text: Text, start: int, end: int, english: bool) -> bool:
         """Whether it is a church, street or town: "View of St Peter's", "San Marco altarpiece", "Saint-Denis"."""
@@ -77,6 +81,9 @@ class FalseNames:
             return True
         forename = start > 0 and not text.leads[start] and self._is_proper(text, start - 1, cased, verbs=True)
         return forename or self._has_surname(text, end, cased, verbs=False, origin=True)
+
+    def _words(self, section: str) -> set[str]:
+        return {word for key in self._sections[section] for word in key}
 
     def _has_surname(self, text: Text, at: int, cased: bool, verbs: bool, origin: bool) -> bool:
         if at == len(text.words) or text.words[at - 1].possessive:

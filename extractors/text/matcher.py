@@ -199,6 +199,8 @@ class NameMatcher:
 
     def _is_anothers(self, text: Text, start: int, end: int, name: Name, figures: list[Mention]) -> bool:
         """Whether it happens to someone else: "Crucifixion of St Peter", "Conversion of St Paul the Hermit"."""
+        if text.words[start].key in self._false.anyones:
+            return False
         roles = self._roles[name.ids[0]]
         crossing = (figure for figure in figures if figure.start < end < figure.end)
         if text.words[end - 1].key != SAINT and any(roles.isdisjoint(figure.ids) for figure in crossing):
