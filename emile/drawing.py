@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from emile.extractors.postures import BONES
+from emile.kg.findings import Sighting
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.values import Box, Channel, Kind, Observation, Reading
@@ -22,6 +24,7 @@ SIDE_PX, CROP_SOURCE_PX = 1400, 4000
 HINTED = 0.4  # a symbol that is not asserted is drawn, with a question mark, from this confidence
 CLEAR = 0.5  # the visibility from which a limb is drawn
 NAMED, SURE, UNSURE, UNNAMED, LIMB, HOT = "#4dd2ff", "#ffd400", "#ffb3a7", "#b0b0b0", "#7dff8a", (255, 60, 0)
+TINTS = ("#ff8a3d", "#4dd2ff", "#7de08a", "#ff8ad8", "#ffd400", "#b39dff", "#2ec4b6", "#ff6b6b")
 
 
 def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path) -> list[Path]:
@@ -32,7 +35,7 @@ def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path)
         if path is None:
             raise InputError(view.location, "the picture has moved or changed; ingest the folder that now holds it")
         stem = re.sub(r"[^\w.-]+", "_", Path(view.name).stem)[:80] + (f"-{number + 1}" if number else "")
-        for name, image in _images(explanation, reading, decode(path, CROP_SOURCE_PX).image, chief=number == 0):
+        for name, image in _images(explanation, reading, decode(path, CROP_SOURCE_PX).image, number):
             written.append(folder / f"{stem}.{name}.png")
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -43,7 +46,7 @@ def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path)
 
 
 def _images(
-    explanation: "Explanation", reading: Reading, full: Image.Image, chief: bool
+    explanation: "Explanation", reading: Reading, full: Image.Image, view: int
 ) -> Iterator[tuple[str, Image.Image]]:
     scale = SIDE_PX / max(full.size)
     image = full.resize((max(round(full.width * scale), 1), max(round(full.height * scale), 1)))
@@ -54,7 +57,7 @@ def _images(
         for o in sorted(seen, key=lambda o: (o.asserted, o.confidence))
         if o.concept in claims and claims[o.concept].kind == Kind.SYMBOL and claims[o.concept].confidence >= HINTED
     }
-    named = {c.box: c.concept for c in explanation.of_kind(Kind.FIGURE) if c.box and chief}
+    named = {c.box: c.concept for c in explanation.of_kind(Kind.FIGURE) if c.box and view == 0}
     boxes = [
         (o.box, explanation.label(named[o.box]), NAMED) if o.box in named else (o.box, "", UNNAMED)
         for o in seen if o.concept == PERSON.id and o.box and (o.asserted or o.box in named)
@@ -64,6 +67,11 @@ def _images(
         for id_, o in symbols.items() if o.box
     ]  # fmt: skip
     yield "boxes", _with_boxes(image, boxes, [o for o in seen if o.extractor == "pose" and o.asserted])
+    figures = [(number, person) for number, person in explanation.numbered_people if person.seen.view == view]
+    shapes = [(p.seen, " ".join([f"{number}", *map(_named, p.classes)])) for number, p in figures]
+    shapes += [(part, _named(part)) for part in explanation.parts if part.view == view and not part.ruled_out]
+    if shapes:
+        yield "outlines", _with_outlines(image, shapes)
     for concept, heat in reading.heat.items():
         yield f"heat-{concept}", _with_heat(image, heat)
     crops = {id_: box for box, id_ in named.items()} | {
@@ -71,11 +79,34 @@ def _images(
     }
     for concept, box in crops.items():
         yield f"crop-{concept}", full.crop(box.grown(0.1).pixels(full.size))
+    for number, person in figures:
+        if place := person.seen.box:
+            yield f"crop-figure-{number}", full.crop(place.grown(0.05).pixels(full.size))
+
+
+def _named(seen: Sighting) -> str:
+    return seen.concept.label + ("" if seen.asserted else "?")
+
+
+def _with_outlines(image: Image.Image, shapes: Sequence[tuple[Sighting, str]]) -> Image.Image:
+    """A figure that was classed but not cut out has only its box."""
+    drawn, labels = image.copy(), []
+    pen = ImageDraw.Draw(drawn, "RGBA")
+    for (seen, label), colour in zip(shapes, cycle(TINTS)):
+        for ring in seen.region.outline if seen.region else ():
+            points = [(x * image.width, y * image.height) for x, y in ring]
+            pen.polygon(points, fill=colour + "50")
+            pen.line([*points, points[0]], colour, 3, "curve")
+        if box := seen.box:
+            labels.append((box, label, colour))
+            if not (seen.region and seen.region.outline):
+                pen.rectangle(box.pixels(image.size), outline=colour, width=3)
+    return _labelled(drawn, labels)
 
 
 def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses: Sequence[Observation]) -> Image.Image:
     drawn = image.copy()
-    pen, font = ImageDraw.Draw(drawn), ImageFont.load_default(22)
+    pen = ImageDraw.Draw(drawn)
     for pose in poses:
         marks = np.array(json.loads(pose.detail))
         for ends in map(list, BONES):
@@ -83,6 +114,12 @@ def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses
                 pen.line((marks[ends, :2] * image.size).ravel().tolist(), LIMB, 3)
     for box, _, colour in boxes:
         pen.rectangle(box.pixels(image.size), outline=colour, width=4 if colour in {NAMED, SURE} else 2)
+    return _labelled(drawn, boxes)
+
+
+def _labelled(image: Image.Image, boxes: Sequence[tuple[Box, str, str]]) -> Image.Image:
+    """Write on the image itself, with no label over another."""
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(22)
     taken: list[tuple[float, float, float, float]] = []
     for box, label, colour in filter(lambda one: one[1], boxes):
         width, height = pen.textlength(label, font) + 8, 28
@@ -94,7 +131,7 @@ def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses
         taken.append((x, y, x + width, y + height))
         pen.rectangle(taken[-1], colour)
         pen.text((x + 4, y + 1), label, "black", font)
-    return drawn
+    return image
 
 
 def _with_heat(image: Image.Image, heat: np.ndarray) -> Image.Image:

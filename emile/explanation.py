@@ -1,23 +1,30 @@
 """One artwork, read: what it shows and why."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
 
 from emile.kg.artworks import View, get_claims, get_decisions, get_entry, get_statements, get_views
 from emile.kg.engine import Cypher
+from emile.kg.findings import Person, Sighting, get_seen, kind_and_concept, people
 from emile.kg.pictures import box_cells, get_reading, picture_path
 from emile.kg.store import Store
-from emile.kg.workbench import workbench
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.regions import Region
 from emile.ontology.values import Artwork, Claim, Decision, Kind, Meaning, Reading
 from emile.queries.explaining import WORTH_SAYING, Explainer, Term
 from emile.queries.scoring import terms
 
 SCORED = (Kind.FIGURE, Kind.SCENE)
+_CLAIM_COLUMNS = (
+    "artwork file kind concept label confidence pixels_confidence asserted source x0 y0 x1 y1 for against "
+    "figure grade touches outline"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class Explanation:
     decisions: Mapping[str, Decision]
     explainer: Explainer
     store: Store
+    seen: list[Sighting]
 
     @property
     def file(self) -> str:
@@ -38,15 +46,53 @@ class Explanation:
 
     @cached_property
     def claims(self) -> pd.DataFrame:
-        """One row a claim, candidates included, with the reasons for and against it."""
-        rows = [
-            (self.artwork.id, self.file, c.kind.value, c.concept, self.label(c.concept), c.confidence,
+        """One row a claim, candidates included, with the reasons for and against it.
+
+        Then each figure that was cut out or classed, with a row for each of its classes, and each part of a drawing.
+        """
+        placed = {s.concept.id for s in self.seen if s.of_figure or s.concept.kind == Kind.PART}
+        vocabulary = self.explainer.knowledge.vocabulary
+        rows: list[tuple[object, ...]] = [
+            (self.artwork.id, self.file, *kind_and_concept(vocabulary[c.concept]), self.label(c.concept), c.confidence,
              c.pixels_confidence, c.asserted, c.source, *box_cells(c.box),
-             *("; ".join(term.sentence for term in side) for side in self.reasons(c.concept)))
-            for kind in Kind for c in self.concluded if c.kind == kind
+             *("; ".join(term.sentence for term in side) for side in self.reasons(c.concept)), None, "", [], None)
+            for kind in Kind for c in self.concluded if c.kind == kind and c.concept not in placed
         ]  # fmt: skip
-        columns = "artwork file kind concept label confidence pixels_confidence asserted source x0 y0 x1 y1 for against"
-        return pd.DataFrame(rows, columns=columns.split())
+        for number, person in self.numbered_people:
+            who = person.seen.view, person.seen.person
+            classes = [s for s in self.seen if s.of_figure and (s.view, s.person) == who]
+            rows += [self._placed_row(s, number) for s in (person.seen, *classes)]
+        rows += [self._placed_row(part, None) for part in self.parts]
+        return pd.DataFrame(rows, columns=_CLAIM_COLUMNS.split()).astype({"figure": "Int64"})
+
+    @cached_property
+    def numbered_people(self) -> list[tuple[int, Person]]:
+        """Those that were cut out or classed, numbered from 1 in each picture."""
+        pictures = groupby(people(self.seen), lambda person: person.seen.view)
+        return [((p.region and p.region.order) or n, p) for _, its in pictures for n, p in enumerate(its, 1)]
+
+    @property
+    def parts(self) -> list[Sighting]:
+        return [s for s in self.seen if s.concept.kind == Kind.PART]
+
+    @cached_property
+    def facets(self) -> dict[str, list[Claim]]:
+        """By name, those of the whole work, each with its likeliest class first."""
+        vocabulary = self.explainer.knowledge.vocabulary
+        of_figures = {s.concept.id for s in self.seen if s.of_figure}
+        facets = defaultdict(list)
+        for claim in self.of_kind(Kind.FACET):
+            if claim.concept not in of_figures:
+                facets[vocabulary[claim.concept].group].append(claim)
+        return dict(sorted(facets.items()))
+
+    def _placed_row(self, s: Sighting, figure: int | None) -> tuple[object, ...]:
+        region, decided = s.region or Region(()), s.ruled_out or (s.asserted and s.concept.id in self.decisions)
+        return (
+            self.artwork.id, self.views[s.view].name, *kind_and_concept(s.concept), s.concept.label,
+            float(s.asserted) if decided else s.confidence, s.confidence, s.asserted, "review" if decided else "pixels",
+            *s.cells, "", "", figure, region.grade, list(region.touches), list(region.outline) or None,
+        )  # fmt: skip
 
     @cached_property
     def terms(self) -> pd.DataFrame:
@@ -91,25 +137,22 @@ class Explanation:
         return min(apt, key=lambda meaning: not meaning.concept, default=None)
 
     def draw(self, folder: Path | str) -> list[Path]:
-        """Write each picture with its boxes and poses, its heat maps, and a crop of each asserted thing."""
+        """Write each picture with its boxes and poses, outlines and heat maps, and a crop of each asserted thing."""
         from emile.drawing import draw
 
         paths = [picture_path(self.store, view.picture) for view in self.views]
         return draw(self, paths, Path(folder))
 
 
-def explain(store: Store, knowledge: Knowledge, id_: str, server: Cypher | None) -> Explanation:
-    """The terms come from the scoring query itself: on the server if there is one, or else in memory."""
+def explain(store: Store, knowledge: Knowledge, id_: str, graph: Cypher) -> Explanation:
+    """The terms come from the scoring query itself, on a graph that holds the work."""
     with store.reading():
         entry, views = get_entry(store, id_), get_views(store, id_)
-        if server:
-            found = {kind: terms(server, kind, id_) for kind in SCORED}
-        else:
-            with workbench(store, knowledge, [id_], claims=True) as graph:
-                found = {kind: terms(graph, kind) for kind in SCORED}
+        found = {kind: terms(graph, kind, id_) for kind in SCORED}
         readings = [get_reading(store, view.picture) for view in views]
         observations = [*(o for reading in readings for o in reading.observations), *get_statements(store, id_)]
         decisions = {decision.concept: decision for decision in get_decisions(store, [id_])}
         artwork = entry.artwork if entry else Artwork(id_)
         explainer = Explainer(knowledge, found, observations)
-        return Explanation(artwork, views, readings, get_claims(store, id_), decisions, explainer, store)
+        seen = get_seen(store, knowledge.vocabulary, id_)
+        return Explanation(artwork, views, readings, get_claims(store, id_), decisions, explainer, store, seen)

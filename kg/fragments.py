@@ -20,8 +20,3 @@ def fragment_box(fragment: str) -> Box:
         raise ValueError(f"{fragment[:80]!r} is not a box")
     x, y, width, height = map(Decimal, match.groups())
     return Box(*(float(edge.scaleb(-2)) for edge in (x, y, _EXACT.add(x, width), _EXACT.add(y, height))))
-
-
-def pixel_fragment(box: Box, size_wh: tuple[int, int]) -> str:
-    left, top, right, bottom = box.pixels(size_wh)
-    return f"xywh={left},{top},{right - left},{bottom - top}"

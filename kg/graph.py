@@ -8,10 +8,12 @@ from typing import Any, Literal
 
 from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.regions import PARTS, SEGMENT
 from emile.ontology.values import Relation
 
 Row = Sequence[Any]
 _BOX = "x0 DOUBLE, y0 DOUBLE, x1 DOUBLE, y1 DOUBLE"
+_OUTLINED = f"picture {{ids}} AND extractor IN ('{SEGMENT}', '{PARTS}') AND detail <> ''"
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,19 @@ TABLES = (
         "FROM observation WHERE picture {ids}",
     ),
     Table(
+        "OUTLINES", ("Picture", "Concept"),
+        f"confidence DOUBLE, asserted BOOL, person INT64, position INT64, grade STRING, outline STRING, {_BOX}",
+        "picture",
+        "SELECT picture, concept, confidence, asserted, person, json_extract(detail, '$.order'), "
+        "nullif(json_extract(detail, '$.grade'), ''), json_extract(detail, '$.outline'), x0, y0, x1, y1 "
+        f"FROM observation WHERE {_OUTLINED}",
+    ),
+    Table(
+        "TOUCHES", ("Picture", "Concept"), "part STRING", "picture",
+        "SELECT DISTINCT picture, other.value, concept FROM observation, json_each(detail, '$.touches') AS other "
+        f"WHERE {_OUTLINED}",
+    ),
+    Table(
         "STATED", ("Artwork", "Concept"), "extractor STRING, confidence DOUBLE, strength DOUBLE, words STRING",
         "artwork",
         "SELECT artwork, concept, extractor, confidence, strength, detail FROM statement WHERE artwork {ids}",
@@ -105,6 +120,8 @@ TABLES = (
     _asserted("SHOWS_SCENE", "scene"),
     _asserted("SHOWS_SYMBOL", "symbol"),
     _asserted("SHOWS_POSE", "pose"),
+    _asserted("HAS_FACET", "facet"),
+    _asserted("SHOWS_PART", "part"),
 )  # fmt: skip
 TABLE = {table.name: table for table in TABLES}
 

@@ -16,12 +16,14 @@ from emile.kg import artworks
 from emile.kg.artworks import Entry, View
 from emile.kg.exports.rdf import FORMAT
 from emile.kg.fragments import fragment_box
+from emile.kg.own_models import adopting_models
 from emile.kg.own_vocabulary import adopt
 from emile.kg.pictures import drop_unused, get_picture, put_observations
 from emile.kg.rdf_reader import FOREIGN, Node, Nodes, read_nodes
 from emile.kg.store import Store
 from emile.ontology.errors import InputError
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.regions import Region
 from emile.ontology.values import Artwork, Channel, Effort, Observation
 
 # No file has this time, so a file that an export names counts as the picture only after it has been hashed here.
@@ -44,7 +46,7 @@ class _Decided(NamedTuple):
 def import_rdf(store: Store, knowledge: Knowledge, path: Path) -> int:
     """Returns how many artworks the file holds, and leaves them due to be scored.
 
-    It may add to the library's vocabulary and set its base IRI, so load the knowledge anew afterwards.
+    It may add to the library's vocabulary and models and set its base IRI, so load the knowledge anew afterwards.
     """
     nodes = read_nodes(path)
     try:
@@ -61,7 +63,9 @@ def import_rdf(store: Store, knowledge: Knowledge, path: Path) -> int:
             _merge_decisions(store, [decision for node in works for decision in _decisions(store, node)])
             drop_unused(store, pictures)
             files = {f.one("path", str): f.optional("bytes", bytes) or b"" for f in library.parts("vocabulary_file")}
-            adopt(store, knowledge, files, {c.one("id", str): c.iri for c in nodes.of_class("Concept")}, empty)
+            pieces = [(piece.one("path", str), piece.one("bytes", bytes)) for piece in library.parts("model_piece")]
+            with adopting_models(store, pieces):
+                adopt(store, knowledge, files, {c.one("id", str): c.iri for c in nodes.of_class("Concept")}, empty)
     except (ValueError, OverflowError, OSError, sqlite3.IntegrityError) as error:
         raise InputError(path, f"nothing was imported, because {error}") from error
     store.base_iri = store.meta("base_iri")
@@ -87,11 +91,26 @@ def _concept(node: Node) -> str:
 
 def _observation(node: Node, channel: Channel, detail: str) -> Observation:
     extractor, box = node.one("prov:wasAttributedTo", Node), node.text("box")
-    return Observation(
+    observation = Observation(
         _concept(node), channel, extractor.text("extractor"), extractor.text("model"), node.one("confidence", float),
         fragment_box(box) if box else None, node.optional("person_number", int), bool(node.optional("asserted", bool)),
         node.text(detail),
     )  # fmt: skip
+    try:
+        _check_region(Region.of(observation))
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise ValueError(f"the detail of <{node.iri}> is not a region") from None
+    return observation
+
+
+def _check_region(region: Region | None) -> None:
+    """Every index and export reads it, so a wrong one would stop them all."""
+    if region and not (
+        all(len(ring) >= 3 and all(0 <= x <= 1 and 0 <= y <= 1 for x, y in ring) for ring in region.outline)
+        and all(isinstance(text, str) for text in (region.grade, *region.touches))
+        and (region.order is None or (type(region.order) is int and 0 < region.order < 2**31))
+    ):
+        raise ValueError
 
 
 def _put_picture(store: Store, node: Node) -> str:

@@ -14,7 +14,8 @@ from emile.kg.store import Store
 from emile.ontology.errors import InputError
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.packs import EDGE_COLUMNS, FILES, LANGUAGES
-from emile.ontology.values import Concept
+from emile.ontology.settings import DEFAULT_PACK
+from emile.ontology.values import Concept, Kind
 from emile.ontology.vocabulary import Vocabulary
 
 FOLDER = "vocabulary"
@@ -35,6 +36,7 @@ def adopt(store: Store, knowledge: Knowledge, files: Mapping[str, bytes], iris: 
     lacks, as a pack of their own, so that no row or weight that it already goes by changes.
     """
     if not files:
+        _same_base(DEFAULT_PACK, knowledge.vocabulary)
         return
     folder = store.folder / FOLDER
     with TemporaryDirectory(dir=store.folder, prefix=".import-") as scratch:
@@ -48,9 +50,12 @@ def adopt(store: Store, knowledge: Knowledge, files: Mapping[str, bytes], iris: 
         if whole and not own_files(store):
             shutil.copytree(theirs, folder, dirs_exist_ok=True)
             return
+        _same_base(vocabulary.base, knowledge.vocabulary)
         lacking: dict[str, list[Concept]] = defaultdict(list)
+        facets = {concept.group for concept in knowledge.vocabulary.of_kind(Kind.FACET)}
         for id_ in sorted(vocabulary.concepts.keys() - knowledge.vocabulary.concepts.keys()):
-            lacking[iris.get(id_, "").removesuffix(id_)].append(vocabulary[id_])
+            if vocabulary[id_].kind != Kind.FACET or vocabulary[id_].group not in facets:  # it would be a new rival
+                lacking[iris.get(id_, "").removesuffix(id_)].append(vocabulary[id_])
         if folder.is_dir():
             shutil.copytree(folder, merged)
         packs = [_write_pack(merged, namespace, concepts, vocabulary) for namespace, concepts in lacking.items()]
@@ -61,11 +66,20 @@ def adopt(store: Store, knowledge: Knowledge, files: Mapping[str, bytes], iris: 
                 pack.rename(folder / pack.name)
 
 
+def _same_base(theirs: str, ours: Vocabulary) -> None:
+    if ours.base not in {"", theirs}:
+        raise ValueError(
+            f"it stands on the pack {theirs} and this library on {ours.base}; import it into a new library"
+        )
+
+
+def is_plain(name: str) -> bool:
+    """Whether a path stays below its folder on any system."""
+    return name.isprintable() and not set(name) & set("\\:") and all(s and s[0] not in ".~" for s in name.split("/"))
+
+
 def _belongs(name: str) -> bool:
-    """Whether it is a plain path to a vocabulary file, below the folder on any system."""
-    steps = name.split("/")
-    plain = name.isprintable() and not set(name) & set("\\:") and all(s and s[0] not in ".~" for s in steps)
-    return plain and Path(name).suffix.casefold() in _SUFFIXES
+    return is_plain(name) and Path(name).suffix.casefold() in _SUFFIXES
 
 
 def _load(folder: Path) -> Vocabulary:
@@ -93,6 +107,12 @@ def _write_pack(parent: Path, namespace: str, concepts: Sequence[Concept], vocab
         if ids & {m.symbol, m.concept}
     ]
     _write_table(pack / "meanings.csv", meanings)
+    phrases = [
+        {"id": id_, "phrase": p.words, "plural": p.plural, "use": p.use or "", "covers": " | ".join(sorted(p.covers))}
+        for id_, p in vocabulary.phrases.items()
+        if id_ in ids
+    ]
+    _write_table(pack / "phrases.csv", phrases)
     associations = [
         {"source": e.source, "target": e.target, "similarity": e.weight, "passages": e.passages, "quote": e.quote}
         for e in vocabulary.edges

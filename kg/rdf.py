@@ -1,31 +1,38 @@
 """The record as RDF, under the names of the property graph. docs/rdf.md shows the shape."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from emile.kg.artworks import get_claims, get_entry, get_statements, get_views
+from emile.kg.findings import PLACE
 from emile.kg.fragments import percent_fragment
 from emile.kg.graph import rarities
 from emile.kg.listing import all_ids, century
 from emile.kg.pictures import get_observations, get_picture
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.regions import Region
 from emile.ontology.skos import concept_nodes, scoring_quads, vocabulary_quads
 from emile.ontology.triples import SCHEMA, below, describe, iri, link, segment
-from emile.ontology.values import Artwork, Box, Channel, Kind
+from emile.ontology.values import Artwork, Box, Channel, Claim, Concept, Kind
 
-SHOWS = {Kind.FIGURE: "depicts", Kind.SCENE: "shows_scene", Kind.SYMBOL: "shows_symbol", Kind.POSE: "shows_pose"}
-# CIDOC-CRM tells a particular person or event from some lily or other.
-REPRESENTS = {
-    Kind.FIGURE: "crm:P138_represents",
-    Kind.SCENE: "crm:P138_represents",
-    Kind.SYMBOL: "crm:P199_represents_instance_of_type",
-    Kind.POSE: "crm:P199_represents_instance_of_type",
-}
+SHOWS = {
+    Kind.FIGURE: "depicts", Kind.SCENE: "shows_scene", Kind.SYMBOL: "shows_symbol", Kind.POSE: "shows_pose",
+    Kind.FACET: "has_facet", Kind.PART: "shows_part",
+}  # fmt: skip
+REPRESENTS, HAS_TYPE = "crm:P138_represents", "crm:P2_has_type"
 # The links to the nodes that come and go with their artwork or picture.
 OWNS = ("field", "view", "stated", "claims", "decided", "observed", "crm:P65_shows_visual_item")
+
+
+def crm_property(concept: Concept, claim: Claim) -> str:
+    """CIDOC-CRM tells a particular person, event or place from some lily or other, and both from a genre."""
+    if concept.kind in {Kind.FIGURE, Kind.SCENE} or (concept.kind, concept.group) == (Kind.FACET, PLACE):
+        return REPRESENTS
+    return HAS_TYPE if concept.kind == Kind.FACET and not claim.box else "crm:P199_represents_instance_of_type"
 
 
 class Mapping:
@@ -49,16 +56,16 @@ class Mapping:
             self.extractors[name, model] = self.node("extractor", name, model)
         return self.extractors[name, model]
 
-    def graph(self) -> Iterator[Quad]:
-        """Everything that SPARQL sees."""
+    def graph(self, on_progress: Callable[[int], None] = lambda done: None) -> Iterator[Quad]:
+        """Everything that SPARQL sees. Progress is counted in artworks and pictures."""
         yield from parse(path=SCHEMA, format=RdfFormat.TURTLE)
         yield from vocabulary_quads(self.knowledge.vocabulary)
         yield from scoring_quads(self.knowledge)
         yield from self.rarity_quads()
-        for id_ in all_ids(self.store):
-            yield from self.artwork_quads(id_)
-        for id_ in all_ids(self.store, "picture"):
-            yield from self.picture_quads(id_)
+        owners = (("artwork", self.artwork_quads), ("picture", self.picture_quads))
+        for done, quads in enumerate(its(id_) for table, its in owners for id_ in all_ids(self.store, table)):
+            on_progress(done)
+            yield from quads
         yield from self.extractor_quads()
 
     def rarity_quads(self) -> list[Quad]:
@@ -106,12 +113,14 @@ class Mapping:
         graph = Parts(node, own)
         for number, o in enumerate(get_observations(self.store, id_)):
             if concept := self.concept(o.concept):
-                graph.add(
+                seen = graph.add(
                     "observed", number, "Observation", concept=concept, channel=o.channel, confidence=o.confidence,
                     strength=o.strength, asserted=o.asserted if o.channel == Channel.SEEN else o.asserted or None,
                     person_number=o.person, box=_box(o.box),
                     **{"prov:wasAttributedTo": self.extractor(o.extractor, o.model)},
                 )  # fmt: skip
+                if region := Region.of(o):
+                    graph.parts += self._region_quads(seen, region)
         return graph.own + graph.parts
 
     def add_decisions(self, graph: "Parts", artwork: str, predicate: str, query: str) -> None:
@@ -121,6 +130,14 @@ class Mapping:
                     predicate, number, "Decision", number=number, concept=concept, accepted=bool(accepted), who=who,
                     made=made, note=note, undone=undone,
                 )  # fmt: skip
+
+    def _region_quads(self, seen: NamedNode, region: Region) -> list[Quad]:
+        outline = json.dumps(region.outline, separators=(",", ":"))
+        touched = filter(None, map(self.concept, dict.fromkeys(region.touches)))
+        return [
+            *describe(seen, "", outline=outline, reading_order=region.order, grade=region.grade),
+            *(link(seen, "touches", part) for part in touched),
+        ]
 
     def _add_claims(self, graph: "Parts", artwork: str) -> None:
         visual, shown = below(graph.node, "visual"), []
@@ -132,7 +149,7 @@ class Mapping:
                 )  # fmt: skip
                 if c.asserted and c.kind in SHOWS:
                     graph.own.append(link(graph.node, SHOWS[c.kind], concept))
-                    shown.append(link(visual, REPRESENTS[c.kind], concept))
+                    shown.append(link(visual, crm_property(self.knowledge.vocabulary[c.concept], c), concept))
         graph.own.append(link(graph.node, "crm:P65_shows_visual_item", visual))
         graph.parts += [*describe(visual, "crm:E36_Visual_Item"), *shown]
 
@@ -144,10 +161,11 @@ class Parts:
         self.node, self.own = node, own
         self.parts: list[Quad] = []
 
-    def add(self, predicate: str, key: str | int, class_: str, **properties: Any) -> None:
+    def add(self, predicate: str, key: str | int, class_: str, **properties: Any) -> NamedNode:
         part = below(self.node, class_.lower(), key)
         self.own.append(link(self.node, predicate, part))
         self.parts += describe(part, class_, **properties)
+        return part
 
 
 def _catalogue(node: NamedNode, a: Artwork, file: str) -> list[Quad]:

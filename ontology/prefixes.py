@@ -2,9 +2,10 @@
 
 from emile.ontology.vocabulary import SCHEMA_IRI
 
+PACKS = {"icon": "urn:emile:christian:", "mixtec": "urn:emile:mixtec:"}
 PREFIXES = {
     "emile": SCHEMA_IRI,
-    "icon": "urn:emile:christian:",
+    **PACKS,
     "iconclass": "http://iconclass.org/",
     "crm": "http://www.cidoc-crm.org/cidoc-crm/",
     "skos": "http://www.w3.org/2004/02/skos/core#",

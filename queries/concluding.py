@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from emile.kg.artworks import get_decisions
+from emile.kg.findings import seen_in
 from emile.kg.graph import TABLE
 from emile.kg.pictures import box_cells, cells_box
 from emile.kg.store import IN_LIST, Store, among
@@ -18,6 +19,8 @@ from emile.queries.scoring import probabilities, terms
 CANDIDATES = {Kind.FIGURE: 12, Kind.SCENE: 7}  # kept however unlikely; any beyond them must reach WORTH_KEEPING
 WORTH_KEEPING = 0.1
 LEAST_LIKENESS = 0.25  # to put a name on a person's box
+_STATED = {Kind.SYMBOL, Kind.POSE}  # what a catalogue's word is enough to assert
+_SEEN = {*_STATED, Kind.FACET, Kind.PART}
 
 Claims = dict[str, dict[str, Claim]]  # by artwork, then by concept
 
@@ -82,23 +85,21 @@ def _broader_scenes(claims: Iterable[Claim], knowledge: Knowledge) -> dict[str, 
 
 
 def _add_seen(claims: Claims, knowledge: Knowledge, store: Store) -> None:
-    """An artwork shows a symbol or pose as surely as its best picture does, or as its catalogue says."""
-    vocabulary, shown = knowledge.vocabulary, (Kind.SYMBOL, Kind.POSE)
-    for artwork, concept, confidence, asserted, position, *box in store.rows(
-        "SELECT artwork, concept, confidence, asserted, position, x0, y0, x1, y1 FROM artwork_picture "
-        f"JOIN observation USING (picture) WHERE artwork {IN_LIST} AND channel = 'seen' ORDER BY asserted, confidence",
-        among(claims),
-    ):
-        if concept in vocabulary and (kind := vocabulary[concept].kind) in shown:
-            where = cells_box(box) if position == 0 else None
-            claims[artwork][concept] = Claim(concept, kind, confidence, confidence, bool(asserted), "pixels", where)
+    """A work shows a symbol, pose, class or part as surely as its best picture does, or as its catalogue says."""
+    vocabulary = knowledge.vocabulary
+    for artwork, seen in seen_in(store, vocabulary, list(claims)).items():
+        ranked = sorted(seen, key=lambda s: (not s.ruled_out, s.asserted, s.confidence))
+        for id_, s in {s.concept.id: s for s in ranked if s.concept.kind in _SEEN}.items():
+            confidence, source = (0.0, "review") if s.ruled_out else (s.confidence, "pixels")
+            where = s.box if s.view == 0 else None
+            claims[artwork][id_] = Claim(id_, s.concept.kind, confidence, s.confidence, s.asserted, source, where)
     for artwork, concept in store.rows(
         f"SELECT artwork, concept FROM statement WHERE artwork {IN_LIST} AND confidence = 1", among(claims)
     ):
-        if (kind := vocabulary[concept].kind) in shown:
-            seen = claims[artwork].get(concept, Claim(concept, kind, 0.0, 0.0, False, "pixels"))
-            if not seen.asserted:
-                claims[artwork][concept] = replace(seen, confidence=1.0, asserted=True, source="catalogue", box=None)
+        if (kind := vocabulary[concept].kind) in _STATED:
+            hinted = claims[artwork].get(concept, Claim(concept, kind, 0.0, 0.0, False, "pixels"))
+            if not hinted.asserted:
+                claims[artwork][concept] = replace(hinted, confidence=1.0, asserted=True, source="catalogue", box=None)
 
 
 def _apply(claims: Claims, knowledge: Knowledge, decisions: Iterable[Decision], kinds: set[Kind]) -> None:

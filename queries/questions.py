@@ -6,7 +6,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -17,6 +17,7 @@ from emile.kg.engine import Cypher
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
 from emile.ontology.vocabulary import Vocabulary
+from emile.queries.concepts import facet_called, facet_names
 from emile.queries.files import FOLDER, query_text
 from emile.queries.limits import MOST_ROWS
 from emile.queries.search import artists_called
@@ -26,14 +27,15 @@ _KINDS = {
     "figure": (Kind.FIGURE,),
     "scene": (Kind.SCENE,),
     "symbol": (Kind.SYMBOL,),
-    "concept": (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE),
+    "part": (Kind.PART,),
+    "concept": (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE, Kind.FACET, Kind.PART),
 }
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    type: str  # figure, scene, symbol, concept, subject kind, artist, count or confidence
+    type: str  # figure, scene, symbol, part, concept, facet, subject kind, artwork, artist, count or confidence
     default: str | None  # None if it must be given
     description: str
 
@@ -61,27 +63,37 @@ def _questions() -> dict[str, Question]:
     return questions
 
 
-def list_questions() -> pd.DataFrame:
+def list_questions(vocabulary: Vocabulary | None = None) -> pd.DataFrame:
     """`name, question, parameters`, by name."""
-    rows = [(q.name, q.asks, q.usage) for q in _questions().values()]
+    rows = [(name, q.asks, question(name, vocabulary).usage) for name, q in _questions().items()]
     return pd.DataFrame(rows, columns=["name", "question", "parameters"])
 
 
-def question(name: str) -> Question:
+def question(name: str, vocabulary: Vocabulary | None = None) -> Question:
+    """A default that the vocabulary lacks is no default."""
     key = re.sub(r"[\s-]+", "_", name.strip().casefold())
     if key not in _questions():
         close = get_close_matches(key[:100], _questions(), n=3)
         advice = f"did you mean {' or '.join(close)}?" if close else "`emile queries` lists them"
         raise UsageError(f"no question is called {name!r}; {advice}")
-    return _questions()[key]
+    asked = _questions()[key]
+    return replace(asked, parameters=tuple(_fitted(p, vocabulary) for p in asked.parameters)) if vocabulary else asked
+
+
+def _fitted(parameter: Parameter, vocabulary: Vocabulary) -> Parameter:
+    known = facet_names(vocabulary) if parameter.type == "facet" else vocabulary.concepts
+    lacking = parameter.type in {"facet", *_KINDS} and parameter.default not in known
+    return replace(parameter, default=None) if lacking else parameter
 
 
 def ask(graph: Cypher, vocabulary: Vocabulary, name: str, arguments: Mapping[str, str]) -> pd.DataFrame:
     """The rows that answer a named question. A parameter that is not in `arguments` takes its default."""
-    asked = question(name)
+    asked = question(name, vocabulary)
     if unknown := sorted(arguments.keys() - {parameter.name for parameter in asked.parameters}):
         raise UsageError(f"{asked.name} has no parameter {unknown[0]!r}; it takes {asked.usage}")
-    values = {}
+    values: dict[str, Any] = {}
+    if "$bodily" in asked.cypher:
+        values["bodily"] = [*vocabulary.families.bodily] or ["-"]  # Ladybug cannot type an empty list
     for parameter in asked.parameters:
         text = arguments.get(parameter.name, parameter.default)
         if text is None:
@@ -99,6 +111,10 @@ def _value(graph: Cypher, vocabulary: Vocabulary, type_: str, text: str) -> Any:
         case "artist":
             names = graph.run("MATCH (a:Artwork) WHERE a.artist IS NOT NULL RETURN DISTINCT a.artist AS artist")
             return artists_called(names["artist"], text) or [""]  # Ladybug cannot type an empty list
+        case "artwork":
+            return text
+        case "facet":
+            return facet_called(vocabulary, text)
         case "subject kind":
             if (kind := text.casefold().removesuffix("s")) not in (Kind.FIGURE, Kind.SCENE):
                 raise UsageError(f"give figure or scene, not {text!r}")

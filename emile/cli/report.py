@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from emile.cli.output import printable
 from emile.explanation import Explanation
+from emile.kg.findings import Sighting
 from emile.ontology.values import Box, Claim, Kind
 from emile.queries.explaining import percent
 
@@ -48,6 +49,45 @@ def _lines(reading: Explanation) -> Iterator[str]:
                     yield f"      {'stands' if meaning.concept else 'can stand'} for {meaning.text}" + (
                         f" ({meaning.context})" if meaning.context else ""
                     )
+    for heading, lines in (("Facets", _facets), ("Figures", _people), ("Parts", _parts)):
+        if section := list(lines(reading)):
+            yield from ("", heading, *section)
+
+
+def _facets(reading: Explanation) -> Iterator[str]:
+    for name, claims in reading.facets.items():
+        sure = [claim for claim in claims if claim.asserted]
+        guesses = [] if sure else [claim for claim in claims if claim.confidence >= WORTH_COMPARING][:GUESSES]
+        rejected = [claim for claim in claims if claim.concept in reading.decisions and not claim.asserted]
+        yield f"  {name}" + ("" if sure else ": not sure" if guesses else ": unknown")
+        yield from (f"  {_headline(reading, claim)}" for claim in (*sure, *guesses, *rejected))
+
+
+def _people(reading: Explanation) -> Iterator[str]:
+    for number, (seen, region, classes) in reading.numbered_people:
+        grade = f"{region.grade}; " if region and region.grade else ""
+        yield f"  {number}. {grade}{_where(reading, seen)}"
+        yield from (f"      {s.concept.group}: {s.concept.label} ({_verdict(reading, s)})" for s in classes)
+
+
+def _parts(reading: Explanation) -> Iterator[str]:
+    labels = {part.concept.id: part.concept.label for part in reading.parts if not part.ruled_out}
+    for part in reading.parts:
+        touched = [labels[id_] for id_ in part.region.touches if id_ in labels] if part.region else []
+        touches = f"; touches {', '.join(touched)}" if touched else ""
+        yield f"  {part.concept.label}: {_verdict(reading, part)}; {_where(reading, part)}{touches}"
+
+
+def _where(reading: Explanation, seen: Sighting) -> str:
+    picture = f" of {reading.views[seen.view].name}" if len(reading.views) > 1 else ""
+    return (_place(seen.box) if seen.box else "all") + picture
+
+
+def _verdict(reading: Explanation, found: Claim | Sighting) -> str:
+    decision = reading.decisions.get(found.concept if isinstance(found, Claim) else found.concept.id)
+    if decision and decision.accepted == found.asserted:
+        return f"{'accepted' if decision.accepted else 'rejected'} by {decision.who} on {decision.when[:10]}"
+    return f"{percent(found.confidence)}, {'sure' if found.asserted else 'a guess'}"
 
 
 def _subjects(reading: Explanation, kind: Kind) -> Iterator[str]:
@@ -65,10 +105,7 @@ def _subjects(reading: Explanation, kind: Kind) -> Iterator[str]:
 
 
 def _headline(reading: Explanation, claim: Claim) -> str:
-    if decision := reading.decisions.get(claim.concept):
-        verdict = f"{'accepted' if decision.accepted else 'rejected'} by {decision.who} on {decision.when[:10]}"
-    else:
-        verdict = f"{percent(claim.confidence)}, {'sure' if claim.asserted else 'a guess'}"
+    verdict = _verdict(reading, claim)
     if claim.source != "pixels" and percent(claim.confidence) != percent(claim.pixels_confidence):
         verdict += f" (from the picture alone, {percent(claim.pixels_confidence)})"
     return f"  {reading.label(claim.concept)}: {verdict}" + (f"; {_place(claim.box)}" if claim.box else "")

@@ -1,17 +1,19 @@
 """What is asserted, as W3C Web Annotations and as IIIF annotation pages. A viewer would show a candidate as a fact."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from emile.kg.artworks import View, get_views
-from emile.kg.exports.claims import ClaimRow, placed_rows
+from emile.kg.artworks import View
+from emile.kg.exports.claims import Placed, placed_works
 from emile.kg.exports.documents import Node, web_address, write_array
-from emile.kg.fragments import percent_fragment, pixel_fragment
-from emile.kg.listing import all_ids
+from emile.kg.exports.selectors import Frame, canvas_frame, picture_frame
+from emile.kg.findings import PLACE
+from emile.kg.fragments import percent_fragment
 from emile.kg.rdf import Mapping
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
+from emile.ontology.regions import Region
 from emile.ontology.triples import term
 from emile.ontology.values import Box, Kind
 
@@ -35,13 +37,17 @@ def write_iiif(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
     write_array(out, _pages(Mapping(store, knowledge)))
 
 
-def _asserted(mapping: Mapping, artwork: str, views: list[View]) -> list[tuple[str, View | None, ClaimRow]]:
-    """Each with the IRI of its annotation."""
-    return [
-        (mapping.node("artwork", artwork, "annotation", str(number)).value, view, row)
-        for number, (view, row) in enumerate(placed_rows(mapping.store, mapping.knowledge, artwork, views))
-        if row.asserted
-    ]
+def _works(mapping: Mapping) -> Iterator[tuple[str, list[View], list[tuple[Placed, Region | None]]]]:
+    """Each work's IRI, pictures and asserted rows. A figure's class has the outline of the figure."""
+    for artwork, views, rows in placed_works(mapping.store, mapping.knowledge):
+        figures = {(p.view, p.seen.person): p.seen for p in rows if p.seen and p.concept.kind == Kind.PERSON}
+        asserted = []
+        for placed in rows:
+            if placed.row.asserted:
+                seen = placed.seen
+                shaped = figures.get((placed.view, seen.person)) if seen and seen.of_figure else seen
+                asserted.append((placed, shaped.region if shaped else None))
+        yield mapping.node("artwork", artwork).value, views, asserted
 
 
 def _image(mapping: Mapping, view: View) -> str:
@@ -49,72 +55,86 @@ def _image(mapping: Mapping, view: View) -> str:
 
 
 def _annotations(mapping: Mapping) -> Iterator[Node]:
-    for artwork in all_ids(mapping.store):
-        work = mapping.node("artwork", artwork).value
-        for id_, view, row in _asserted(mapping, artwork, get_views(mapping.store, artwork)):
+    confidence, double = term("confidence").value, term("xsd:double").value
+    for work, views, rows in _works(mapping):
+        images = {view: {"id": _image(mapping, view), "type": "Image", "label": view.name} for view in views}
+        for number, (placed, region) in enumerate(rows):
+            row, concept, view, _ = placed
             target: Node = {"type": "SpecificResource", "source": work}
             if view:
-                target |= {"source": {"id": _image(mapping, view), "type": "Image", "label": view.name}, "scope": work}
-            if view and row.box:  # in percent, which holds for the picture at any size
-                value = percent_fragment(row.box)
-                target["selector"] = {"type": "FragmentSelector", "conformsTo": MEDIA_FRAGMENTS, "value": value}
-            purpose = "identifying" if row.kind in {Kind.FIGURE, Kind.SCENE} else "classifying"
+                target |= {"source": images[view], "scope": work}
+            if view and (box := row.box):  # in percent, which holds for the picture at any size
+                frame = picture_frame(mapping.store, view) if region else None
+                target["selector"] = _selector(percent_fragment(box), frame, region)
+            named = concept.kind in {Kind.FIGURE, Kind.SCENE} or row.kind == PLACE
+            purpose = "identifying" if named else "classifying"
             yield {
-                "id": id_,
+                "id": f"{work}/annotation/{number}",
                 "type": "Annotation",
                 "motivation": purpose,
                 "generator": {"type": "Software", "name": f"Emile ({row.source})"},
-                "body": _bodies(mapping, row, purpose),
+                "body": _bodies(mapping, placed, region, purpose),
                 "target": target,
-                term("confidence").value: {"@value": str(row.confidence), "@type": term("xsd:double").value},
+                confidence: {"@value": str(row.confidence), "@type": double},
             }
 
 
 def _pages(mapping: Mapping) -> Iterator[Node]:
-    for artwork in all_ids(mapping.store):
-        views = get_views(mapping.store, artwork)
-        rows = _asserted(mapping, artwork, views)
+    for work, views, rows in _works(mapping):
         for position, view in enumerate(views):
+            whole = view.canvas.partition("#")[0] or _image(mapping, view)
+            frame = canvas_frame(view) if view.canvas else picture_frame(mapping.store, view)
             items = [
                 {
-                    "id": id_,
+                    "id": f"{work}/annotation/{number}",
                     "type": "Annotation",
                     "motivation": "tagging",
-                    "body": _bodies(mapping, row, "tagging"),
-                    "target": _region(mapping, view, row.box),
+                    "body": _bodies(mapping, placed, region, "tagging"),
+                    "target": _target(whole, frame, placed.row.box, region),
                 }
-                for id_, its_view, row in rows
-                if its_view == view
+                for number, (placed, region) in enumerate(rows)
+                if placed.view == view
             ]
             yield {
                 "@context": IIIF_CONTEXT,
-                "id": mapping.node("artwork", artwork, "page", str(position)).value,
+                "id": f"{work}/page/{position}",
                 "type": "AnnotationPage",
                 "label": {"none": [view.name]},
                 "items": items,
             }
 
 
-def _bodies(mapping: Mapping, row: ClaimRow, purpose: str) -> list[Node]:
-    label = mapping.knowledge.vocabulary[row.concept].label
-    return [
-        {"type": "TextualBody", "purpose": "tagging", "format": "text/plain", "language": "en", "value": label},
-        {"type": "SpecificResource", "purpose": purpose, "source": mapping.concepts[row.concept].value},
+def _text(value: str, purpose: str) -> Node:
+    return {"type": "TextualBody", "purpose": purpose, "format": "text/plain", "language": "en", "value": value}
+
+
+def _bodies(mapping: Mapping, placed: Placed, region: Region | None, purpose: str) -> list[Node]:
+    concept, concepts = placed.concept, mapping.knowledge.vocabulary.concepts
+    label = f"{concept.group}: {concept.label}" if concept.kind == Kind.FACET else concept.label
+    bodies = [
+        _text(label, "tagging"),
+        {"type": "SpecificResource", "purpose": purpose, "source": mapping.concepts[concept.id].value},
     ]
+    if region and concept.kind != Kind.FACET:
+        touched = ", ".join(concepts[id_].label for id_ in region.touches if id_ in concepts)
+        notes = (region.order and f"figure {region.order}", region.grade, touched and f"touches {touched}")
+        if note := ", ".join(filter(None, notes)):  # type: ignore[arg-type]
+            bodies.append(_text(note, "describing"))
+    return bodies
 
 
-def _region(mapping: Mapping, view: View, box: Box | None) -> str:
-    """On the canvas if there is one; otherwise in the pixels of the picture."""
-    whole = view.canvas.partition("#")[0] or _image(mapping, view)
+def _selector(fragment: str, frame: Frame | None, region: Region | None) -> Node | Sequence[Node]:
+    """A client picks one of several selectors, so one that cannot draw an outline still has the box."""
+    box = {"type": "FragmentSelector", "conformsTo": MEDIA_FRAGMENTS, "value": fragment}
+    if frame and region and region.outline:
+        return [box, {"type": "SvgSelector", "value": frame.svg(region.outline)}]
+    return box
+
+
+def _target(whole: str, frame: Frame | None, box: Box | None, region: Region | None) -> str | Node:
+    """Without a frame the canvas has no known size, and only a box in percent can be given."""
     if box is None:
-        return whole
-    if not view.canvas:
-        [size_wh] = mapping.store.rows("SELECT width, height FROM picture WHERE id = ?", view.picture)
-        return f"{whole}#{pixel_fragment(box, size_wh)}"
-    if place := view.canvas.partition("#xywh=")[2]:  # the picture covers only this part of its canvas
-        x, y, *size_wh = map(int, place.split(","))
-        left, top, right, bottom = box.pixels((size_wh[0], size_wh[1]))
-        return f"{whole}#xywh={x + left},{y + top},{right - left},{bottom - top}"
-    if view.canvas_width and view.canvas_height:
-        return f"{whole}#{pixel_fragment(box, (view.canvas_width, view.canvas_height))}"
-    return f"{whole}#{percent_fragment(box)}"
+        return whole if frame is None or frame.fills else f"{whole}#{frame.fragment(Box(0, 0, 1, 1))}"
+    if frame and region and region.outline:
+        return {"type": "SpecificResource", "source": whole, "selector": _selector(frame.fragment(box), frame, region)}
+    return f"{whole}#{frame.fragment(box) if frame else percent_fragment(box)}"

@@ -12,8 +12,8 @@ from emile.ontology.triples import segment
 
 # Gephi takes the keys `label` and `weight` for its own.
 _KEYS = {
-    "node": "label:string kind:string identifier:string iconclass:string artist:string date:string earliest:long "
-    "latest:long century:long collection:string file:string",
+    "node": "label:string kind:string identifier:string family:string iconclass:string artist:string date:string "
+    "earliest:long latest:long century:long collection:string file:string",
     "edge": "weight:double relation:string basis:string",
 }
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -31,7 +31,15 @@ def write_graphml(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
     out.write(b'<graph edgedefault="directed">\n')
     for id_ in store.column("SELECT DISTINCT concept FROM claim WHERE asserted ORDER BY concept"):
         if (c := knowledge.vocabulary.concepts.get(id_)) and c.kind in SHOWS:
-            write("node", f'id="concept:{id_}"', label=c.label, kind=c.kind, identifier=id_, iconclass=c.iconclass)
+            write(
+                "node",
+                f'id="concept:{id_}"',
+                label=c.label,
+                kind=c.kind,
+                identifier=id_,
+                family=c.group,
+                iconclass=c.iconclass,
+            )
     for a, views in all_works(store):
         file = views[0].name if views else ""
         write(

@@ -5,10 +5,10 @@ from typing import BinaryIO
 from emile.kg.artworks import View
 from emile.kg.exports.documents import Node, filled, web_address, write_array
 from emile.kg.listing import all_works, shown
-from emile.kg.rdf import REPRESENTS, Mapping
+from emile.kg.rdf import HAS_TYPE, REPRESENTS, Mapping, crm_property
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
-from emile.ontology.values import Artwork
+from emile.ontology.values import Artwork, Kind
 
 CONTEXT = "https://linked.art/ns/v1/linked-art.json"
 _ARTWORK = {"id": "http://vocab.getty.edu/aat/300133025", "type": "Type", "_label": "Artwork"}
@@ -41,17 +41,21 @@ def _record(mapping: Mapping, a: Artwork, views: list[View]) -> Node:
 
 
 def _subjects(mapping: Mapping, artwork: str) -> Node:
-    subjects: dict[str, dict[str, str]] = {}
-    for concept, _ in shown(mapping.store, mapping.knowledge, artwork):
-        if concept.kind in REPRESENTS:
-            key = REPRESENTS[concept.kind].partition("_")[2]  # Linked Art drops CIDOC-CRM's numbers
-            subjects.setdefault(key, {})[mapping.concepts[concept.id].value] = concept.label
-            if concept.iconclass:  # not `equivalent`, since the notation may be wider than the concept
-                subjects.setdefault("about", {})[concept.iconclass_iri] = concept.iconclass
-    return {
-        key: [{"id": id_, "type": "Type", "_label": label} for id_, label in labels.items()]
-        for key, labels in subjects.items()
-    }
+    subjects: dict[str, dict[str, Node]] = {}
+    for concept, claim in shown(mapping.store, mapping.knowledge, artwork):
+        crm, id_ = crm_property(concept, claim), mapping.concepts[concept.id].value
+        subject: Node = {"id": id_, "type": "Type", "_label": concept.label}
+        if concept.kind == Kind.FACET and crm == REPRESENTS:
+            subject["type"] = "Place"
+        elif concept.kind == Kind.FACET:  # which facet it is a class of
+            facet = {"id": mapping.node("facet", concept.group).value, "type": "Type", "_label": concept.group}
+            subject["classified_as"] = [facet]
+        # Linked Art drops CIDOC-CRM's numbers.
+        subjects.setdefault("classified_as" if crm == HAS_TYPE else crm.partition("_")[2], {})[id_] = subject
+        if concept.iconclass:  # not `equivalent`, since the notation may be wider than the concept
+            code = {"id": concept.iconclass_iri, "type": "Type", "_label": concept.iconclass}
+            subjects.setdefault("about", {})[concept.iconclass] = code
+    return {key: list(its.values()) for key, its in subjects.items()}
 
 
 def _timespan(a: Artwork) -> Node:

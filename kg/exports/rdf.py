@@ -9,11 +9,12 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 
 from emile.kg.artworks import get_entry
 from emile.kg.listing import all_ids
+from emile.kg.own_models import model_pieces
 from emile.kg.own_vocabulary import own_files
 from emile.kg.rdf import Mapping, Parts
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
-from emile.ontology.prefixes import PREFIXES
+from emile.ontology.prefixes import PACKS, PREFIXES
 from emile.ontology.skos import vocabulary_quads
 from emile.ontology.triples import below, describe, link
 
@@ -22,7 +23,8 @@ _EARLIER = "SELECT * FROM decision WHERE artwork = ?1 EXCEPT SELECT * FROM stand
 
 
 def write_turtle(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
-    serialize(Archive(store, knowledge).quads(), out, RdfFormat.TURTLE, prefixes=PREFIXES)
+    used = {name: iri for name, iri in PREFIXES.items() if name not in PACKS or iri == knowledge.vocabulary.namespace}
+    serialize(Archive(store, knowledge).quads(), out, RdfFormat.TURTLE, prefixes=used)
 
 
 def write_jsonld(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
@@ -102,6 +104,10 @@ class Archive(Mapping):
         graph = Parts(self.node("export", "library"), [])
         for path, content in own_files(self.store).items():
             graph.add("vocabulary_file", path, "VocabularyFile", path=path, bytes=content)
+        for number, (path, content) in enumerate(model_pieces(self.store)):
+            graph.add("model_piece", number, "ModelPiece", number=number, path=path, bytes=content)
+            yield from graph.parts
+            graph.parts.clear()  # a fine-tuned model can be hundreds of megabytes
         yield from graph.parts + graph.own
         yield from describe(
             graph.node, "Library", base_iri=self.store.meta("base_iri"), format=FORMAT,

@@ -11,7 +11,7 @@ from emile.ontology.values import Kind
 
 COLUMNS = (
     "artwork", "file", "title", "artist", "date", "earliest", "latest", "collection",
-    "figures", "scenes", "symbols", "iconclass",
+    "figures", "scenes", "symbols", "iconclass", "facets", "parts",
 )  # fmt: skip
 _KINDS = (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL)
 
@@ -28,4 +28,5 @@ def _rows(store: Store, knowledge: Knowledge) -> Iterator[tuple[object, ...]]:
         yield (
             a.id, views[0].name if views else "", a.title, a.artist, a.date, a.earliest, a.latest, a.collection,
             *(" | ".join(concept.id for concept in its) for its in by_kind), " | ".join(codes),
+            *(" | ".join(c.id for c in concepts if c.kind == kind) for kind in (Kind.FACET, Kind.PART)),
         )  # fmt: skip

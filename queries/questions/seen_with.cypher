@@ -1,10 +1,10 @@
 // Which figures, scenes, symbols and poses appear with a concept, and in what share of its works?
-// $concept (concept, default lily): a figure, scene, symbol or pose
+// $concept (concept, default lily): a figure, scene, symbol, pose, facet's class or part
 // $limit (count, default 50): the most rows
 
-MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]-(a:Artwork)
+MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE|HAS_FACET|SHOWS_PART]-(a:Artwork)
 WITH count(a) AS everything
-MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]-(:Artwork)
+MATCH (:Concept {id: $concept})<-[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE|HAS_FACET|SHOWS_PART]-(:Artwork)
       -[:SHOWS_SYMBOL|SHOWS_SCENE|DEPICTS|SHOWS_POSE]->(other:Concept)
 WHERE other.id <> $concept
 WITH everything, other, count(*) AS works

@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks import classed
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.graph import TABLE, TABLES
 from emile.kg.sandbox import run_cypher
@@ -117,7 +118,8 @@ class Query:
             text = f"({at})"
         else:
             side, self.size = self.pick([(0, 60), (0, 60), (1, 100)])
-            at, text = self.node(TABLE["CLAIMS"].ends[side], self.pick(self.rows["CLAIMS"])[side], new)
+            start = TABLE[self.pick(["CLAIMS"] * 6 + ["HAS_FACET", "OUTLINES"])]  # few works have the last two
+            at, text = self.node(start.ends[side], self.pick(self.rows[start.name])[side], new)
         for _ in range(hops):
             known = self.scope | new
             start = self.pick([at, *(name for name in new if name[0] == "n")]) if used and self.maybe(0.3) else at
@@ -245,11 +247,13 @@ def plain(value):
 
 
 @pytest.fixture(scope="module")
-def engines(synthetic_folder, knowledge, graphs, neo4j_server, tmp_path_factory):
-    """The index is caught up, not built afresh, and its works have gaps, decisions and shared pictures."""
+def engines(synthetic_folder, graphs, neo4j_server, tmp_path_factory):
+    """The index is caught up, not built afresh, and its works have gaps, decisions, shared pictures and outlines."""
     folder = shutil.copytree(synthetic_folder, tmp_path_factory.mktemp("agree") / "library")
     with closing(Store(folder)) as store:
-        CypherIndex(store).path(knowledge)
+        classed.write_models(folder)
+        CypherIndex(store).path(knowledge := classed.knowledge_of(store))
+        classed.add_works(store, knowledge)
         for first in range(0, 60, 15):
             for number, edit in enumerate(("retitle", "decide", "share"), first):
                 graphs.edit(store, knowledge, edit, number)

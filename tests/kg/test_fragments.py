@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emile.kg.fragments import fragment_box, percent_fragment, pixel_fragment
+from emile.kg.fragments import fragment_box, percent_fragment
 from emile.ontology.values import Box
 
 spans = st.lists(st.floats(0, 1), min_size=2, max_size=2, unique=True).map(sorted)
@@ -10,7 +10,6 @@ spans = st.lists(st.floats(0, 1), min_size=2, max_size=2, unique=True).map(sorte
 
 def test_a_box_is_left_top_width_and_height():
     assert percent_fragment(Box(0.1, 0.25, 0.3, 1.0)) == "xywh=percent:10,25,20,75"
-    assert pixel_fragment(Box(0.1, 0.25, 0.3, 1.0), (1000, 400)) == "xywh=100,100,200,300"
 
 
 @given(spans, spans)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from benchmarks import classed
 from benchmarks.synthetic import fill
 from emile.kg import cypher_text, neo4j_sync
 from emile.kg.cypher_index import CypherIndex
@@ -184,15 +185,18 @@ def index(indexed_folder):
 
 
 @pytest.fixture(scope="module")
-def reviewed(indexed_folder, knowledge, graphs, tmp_path_factory):
-    """A library with people's decisions, whose Ladybug index was caught up and not built afresh."""
-    folder = shutil.copytree(indexed_folder, tmp_path_factory.mktemp("reviewed") / "library")
+def reviewed(synthetic_folder, graphs, tmp_path_factory):
+    """A library with facets, parts and decisions, whose Ladybug index was caught up and not built afresh."""
+    folder = shutil.copytree(synthetic_folder, tmp_path_factory.mktemp("reviewed") / "library")
     with closing(Store(folder)) as store, closing(CypherIndex(store)) as index:
         with store.writing():  # so that some figures appear together, whatever the weights
             store.sql.execute("UPDATE claim SET asserted = 1 WHERE kind = 'figure' AND artwork = 'work-000004'")
+        classed.write_models(folder)
+        index.path(knowledge := classed.knowledge_of(store))
+        classed.add_works(store, knowledge)
         for edit, number in (("decide", 4), ("decide", 5), ("share", 1), ("remove", 7), ("add", 8)):
             graphs.edit(store, knowledge, edit, number)
-        yield store, index.engine(knowledge)
+        yield store, knowledge, index.engine(knowledge)
 
 
 def settled(value):
@@ -207,8 +211,8 @@ def settled(value):
 
 
 @pytest.mark.parametrize("name", sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.cypher")))
-def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, reviewed, knowledge, name):
-    store, ladybug = reviewed
+def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, reviewed, name):
+    store, knowledge, ladybug = reviewed
     neo4j_server.sync(store, knowledge, replace=True)
 
     def commonest(edge):
@@ -218,16 +222,20 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
     symbols, figures = commonest("SHOWS_SYMBOL"), commonest("DEPICTS")
     values = {
         "limit": 10_000, "least": 0.05, "works": 2, "doubt": 0.9, "sure": 0.1, "candidates": True, "groups": 2,
-        "backdrop": 0.5, "kindred": 0.25, "scene": 16.0, "groupings": sorted(knowledge.vocabulary.groupings),
+        "backdrop": 0.5, "kindred": 0.25, "scene": 16.0, **linking.lists(knowledge.vocabulary),
         "artist": ["Master 1", "Master 2"], "symbol": symbols[0], "other": symbols[1], "concepts": symbols,
-        "left": symbols[0], "right": symbols[1], "concept": symbols[0],
+        "left": symbols[0], "right": symbols[1], "concept": symbols[0], "facet": "sort", "part": "duck.body",
         "figure": figures[0] if name.startswith("questions/") else 4.0,
         "cues": [{"concept": id_, "pull": 1.5, "seen": 1} for id_ in symbols],
         "wanted": [{"concept": id_, "part": part} for part, id_ in enumerate(symbols)],
     }  # fmt: skip
     rows = 0
     text, needed = cypher_text.checked(query_text(name))
-    for case in ({"artwork": "work-000003", "kind": "scene"}, {"artwork": "work-000001", "kind": "figure"}):
+    for case in (
+        {"artwork": "work-000003", "kind": "scene"},
+        {"artwork": "work-000001", "kind": "figure"},
+        {"artwork": "page", "kind": "figure", "concept": "who.man"},
+    ):
         parameters = {key: (values | case)[key] for key in needed}
         ours, theirs = (engine.run(text, parameters) for engine in (ladybug, neo4j_server))
         assert list(ours.columns) == list(theirs.columns)
@@ -236,8 +244,8 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
     assert rows or name in NO_SYNTHETIC_ANSWER
 
 
-def test_the_quicker_forms_of_scoring_and_linking_run_there_too(neo4j_server, reviewed, knowledge, monkeypatch):
-    store, ladybug = reviewed
+def test_the_quicker_forms_of_scoring_and_linking_run_there_too(neo4j_server, reviewed, monkeypatch):
+    store, knowledge, ladybug = reviewed
     neo4j_server.sync(store, knowledge, replace=True)
     monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
     for ask in (

@@ -1,9 +1,14 @@
 import re
+from contextlib import closing
 from math import e
 
 import pytest
 
+from benchmarks import classed
+from emile.kg.cypher_index import CypherIndex
+from emile.kg.store import Store
 from emile.ontology.errors import UsageError
+from emile.ontology.vocabulary import Vocabulary
 from emile.queries.questions import ask, list_questions, question
 
 # For each question: its arguments, some of its columns, and all its rows in the gallery of conftest.py.
@@ -56,26 +61,62 @@ ANSWERS = {
     "whose_symbol": ("limit=1", "figure works", [["jerome", 1]]),
     "without_symbol": ("figure=Madonna symbol=flowers", "artwork", [["eyck"]]),
 }  # fmt: skip
+# The same for the works of benchmarks/classed.py.
+CLASSED_ANSWERS = {
+    "by_century": ("concept=old_bridge", "century works share", [[15, 1, 0.25]]),
+    "facet_by_artist": ("facet=Sort", "artist concept works", [["Master 1", "sort.portrait", 1]]),
+    "facet_counts": ("limit=3", "label works", [["calm", 1], ["dark", 1], ["old bridge", 1]]),
+    "figures_in_order": (
+        "artwork=page", "figure grade classes",
+        [[1, "whole", ["who.man"]], [2, "whole", ["who.man"]], [3, "fragment", []]],
+    ),
+    "part_counts": ("limit=1", "drawing part works", [["duck", "duck.body", 1]]),
+    "parts_touching": ("part=duck.body", "part works", [["duck.head", 1], ["duck.wing", 1]]),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def classed_graph(tmp_path_factory):
+    with closing(Store(tmp_path_factory.mktemp("classed"), create=True)) as store, closing(CypherIndex(store)) as index:
+        knowledge = classed.furnish(store)
+        yield index.engine(knowledge), knowledge.vocabulary
+
+
+def answer(graph, vocabulary, name, arguments, columns):
+    found = ask(graph, vocabulary, name, dict(pair.split("=") for pair in arguments.split()))
+    return found[columns.split()].to_numpy().tolist()
 
 
 def test_every_question_is_listed_and_answered_here():
     listed = list_questions().set_index("name")
-    assert list(listed.index) == list(ANSWERS)
+    assert list(listed.index) == sorted(ANSWERS | CLASSED_ANSWERS)
     assert listed["question"].str.contains("?", regex=False).all()
     assert listed.loc["symbols_without_figure", "parameters"] == "figure=virgin_mary limit=50"
 
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_answer(gallery, name):
-    arguments, columns, rows = ANSWERS[name]
-    found = ask(gallery.graph, gallery.vocabulary, name, dict(pair.split("=") for pair in arguments.split()))
-    assert found[columns.split()].to_numpy().tolist() == rows
+    *call, rows = ANSWERS[name]
+    assert answer(gallery.graph, gallery.vocabulary, name, *call) == rows
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+@pytest.mark.parametrize("name", CLASSED_ANSWERS)
+def test_answer_about_facets_and_parts(classed_graph, name):
+    *call, rows = CLASSED_ANSWERS[name]
+    assert answer(*classed_graph, name, *call) == rows
+
+
+@pytest.mark.parametrize("name", ANSWERS | CLASSED_ANSWERS)
 def test_the_header_declares_what_the_query_uses(name):
     asked = question(name)
-    assert {parameter.name for parameter in asked.parameters} == set(re.findall(r"\$(\w+)", asked.cypher))
+    assert {p.name for p in asked.parameters} == set(re.findall(r"\$(\w+)", asked.cypher)) - {"bodily"}
+
+
+def test_a_default_that_the_vocabulary_lacks_is_no_default(gallery):
+    bare = Vocabulary.load(base="none")
+    assert question("without_symbol", bare).usage == "figure=FIGURE symbol=SYMBOL limit=50"
+    with pytest.raises(UsageError, match="needs facet"):
+        ask(gallery.graph, bare, "facet_by_artist", {})
 
 
 @pytest.mark.parametrize(
@@ -88,6 +129,7 @@ def test_the_header_declares_what_the_query_uses(name):
         ("symbol_counts", {"limit": "9" * 5000}, "limit: give a whole number"),
         ("unsure", {"least": "70"}, "least: give a number from 0 to 1"),
         ("unsure", {"least": "nan"}, "least: give a number from 0 to 1"),
+        ("facet_by_artist", {"facet": "colour"}, "facet: no facet is called 'colour'"),
         ("artist_subjects", {}, "needs artist"),
         ("not_in_catalogue", {"kind": "symbol"}, "give figure or scene"),
         ("attributes_by_century", {"figure": "lily"}, "lily is a symbol; give a figure"),
