@@ -51,6 +51,7 @@ class Report:
     changed: int = 0  # of those, the new and the altered
     pictures_read: int = 0
     skipped: list[InputError] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list, repr=False)  # of the artworks, in the order of the sources
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class _Run:
         self._filer, self._rescorer = Filer(self._store, options.pixels_only), Rescorer(shelf, self._knowledge)
         self._additions = Additions(self._store, options.additions)
         self._downloader, self._progress, self._report = downloader, progress, Report()
-        self._described: set[str] = set()
+        self._described: dict[str, None] = {}
         self._changed: set[str] = set()
         self._skipped: set[tuple[str, str]] = set()
         self._unsaved: list[tuple[str, str, str]] = []
@@ -124,6 +125,7 @@ class _Run:
             )
         self._rescorer.catch_up(self._progress)
         self._report.artworks, self._report.changed = len(self._described), len(self._changed)
+        self._report.ids = list(self._described)
         return self._report
 
     def _read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
@@ -199,7 +201,7 @@ class _Run:
         drop_unused(store, readings)
         if changed := store.column("SELECT id FROM artwork WHERE knowledge = ''"):
             self._rescorer.rescore(changed)
-        self._described.update(ids)
+        self._described |= dict.fromkeys(ids)
         self._changed.update(set(changed).intersection(ids))
 
     def _views(self, given: str, files: Sequence[_File], readings: Mapping[str, Reading | InputError]) -> list[View]:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+from emile.indexes import Indexes
 from emile.kg import artworks
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Effort
 from emile.progress import Progress
-from emile.rescoring import Rescorer
 from emile.reviewing import Reviewer
 from emile.shelf import Shelf
 from emile.training.trainer import Trainer
@@ -22,9 +21,6 @@ if TYPE_CHECKING:
 
     from emile.explanation import Explanation
     from emile.ingest import Report
-    from emile.kg.cypher_index import CypherIndex
-    from emile.kg.engine import Cypher
-    from emile.kg.neo4j import Neo4j
     from emile.kg.neo4j_sync import Synced
     from emile.kg.postings import Postings
     from emile.kg.sandbox import Limits
@@ -39,7 +35,7 @@ class Library:
     """A folder of artworks and what is known of them. The first `ingest` makes it. Use one object in each thread.
 
     `folder` defaults to EMILE_LIBRARY, then to `emile-library`. `neo4j` is a server's address and defaults to
-    EMILE_NEO4J_URI; with one, Cypher runs there. `base_iri` counts only when the library is made.
+    EMILE_NEO4J_URI; with one, Cypher runs there. `base_iri` and `pack` count only when the library is made.
     """
 
     def __init__(
@@ -48,11 +44,12 @@ class Library:
         *,
         neo4j: str | None = None,
         base_iri: str = "",
+        pack: str = "",
         progress: Progress | None = None,
     ) -> None:
         self.folder = Path(folder or os.environ.get("EMILE_LIBRARY") or DEFAULT_FOLDER)
-        self._shelf, self._address, self._progress = Shelf(self.folder, base_iri), neo4j, progress or Progress()
-        self._postings: Postings | None = None
+        self._shelf, self._progress = Shelf(self.folder, base_iri, pack), progress or Progress()
+        self._indexes = Indexes(self._shelf, neo4j, self._progress)
         self.review = Reviewer(self._shelf, self._progress)
         self.train = Trainer(self._shelf, self._progress)
 
@@ -63,9 +60,7 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        for name in ("_index", "_server"):
-            if opened := vars(self).pop(name, None):
-                opened.close()
+        self._indexes.close()
         self._shelf.close()
 
     @property
@@ -93,14 +88,19 @@ class Library:
         options = Options(
             pixels_only, Effort(effort), encoder, own, columns or {}, collection, allow_private, scheduler
         )
-        return ingest(self._shelf, [str(source) for source in sources], options, self._progress)
+        report = ingest(self._shelf, [str(source) for source in sources], options, self._progress)
+        self._indexes.postings()  # now, while the user is waiting anyway
+        return report
 
     def show(self, artwork: Path | str) -> Explanation:
         """What a work shows and why. `artwork` is an id, a file name or a path, here and below."""
         from emile.explanation import explain
 
-        knowledge = self._current()
-        return explain(self._shelf.store, knowledge, self._id(artwork), self._graph() if self._server else None)
+        store, knowledge, server = self._shelf.store, self._current(), self._indexes.synced_server()
+        with store.reading():
+            id_ = self._id(artwork)
+            graph = server or self._indexes.bench(knowledge, linking=False).for_scoring([id_])
+            return explain(store, knowledge, id_, graph)
 
     def related(self, artwork: Path | str, limit: int = 10, by: str = "symbols") -> pd.DataFrame:
         """The most closely linked works, with reasons. `by` is symbols, figure, scene, pose or look."""
@@ -110,13 +110,18 @@ class Library:
             raise UsageError(f"cannot link by {by!r}; choose one of {', '.join(ways)}")
         if by == "look":
             return similar.by_look(self._shelf.store, self._id(artwork), limit)
-        return linking.related(self._graph(), self.vocabulary, self._id(artwork), by, limit)
+        knowledge, server = self._current(), self._indexes.synced_server()
+        with self._shelf.store.reading():
+            id_, bench = self._id(artwork), self._indexes.bench(knowledge, linking=True)
+            vocabulary, postings = knowledge.vocabulary, self._indexes.postings()
+            best = linking.shortlist(bench.for_linking([id_]), postings, vocabulary, id_, by, limit)
+            return linking.related(server or bench.for_linking(best), vocabulary, id_, by, limit, among=best)
 
     def path(self, start: Path | str, end: Path | str) -> pd.DataFrame:
         """A chain of works and shared symbols from one work to another."""
         from emile.queries import linking
 
-        return linking.path(self._graph(), self.vocabulary, self._id(start), self._id(end))
+        return linking.path(self._indexes.graph(), self.vocabulary, self._id(start), self._id(end))
 
     def search(
         self, text: str = "", *, picture: Path | str | None = None, artist: str = "", date: str = "",
@@ -145,10 +150,9 @@ class Library:
         self, query: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None
     ) -> pd.DataFrame:
         """Run a read-only query. The prefixes of docs/rdf.md are declared."""
-        from emile.kg import oxigraph, sandbox
+        from emile.kg import sandbox
 
-        folder = oxigraph.snapshot(self._shelf.store, self._current())
-        return sandbox.run_sparql(folder, query, parameters, limits or sandbox.DEFAULT_LIMITS)
+        return sandbox.run_sparql(self._indexes.sparql_folder(), query, parameters, limits or sandbox.DEFAULT_LIMITS)
 
     def cypher(
         self, query: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None
@@ -157,10 +161,9 @@ class Library:
         from emile.kg import sandbox
 
         limits = limits or sandbox.DEFAULT_LIMITS
-        if self._server:
-            self.sync_neo4j()
-            return self._server.run_guarded(query, parameters, limits)
-        return sandbox.run_cypher(self._index.path(self._current()), query, parameters, limits)
+        if server := self._indexes.synced_server():
+            return server.run_guarded(query, parameters, limits)
+        return sandbox.run_cypher(self._indexes.cypher_file(), query, parameters, limits)
 
     def questions(self) -> pd.DataFrame:
         """The named questions and their parameters."""
@@ -173,7 +176,7 @@ class Library:
         from emile.queries.questions import ask
 
         given = {name: self._id(str(value)) if name == "artwork" else str(value) for name, value in arguments.items()}
-        return ask(self._graph(), self.vocabulary, question, given)
+        return ask(self._indexes.graph(), self.vocabulary, question, given)
 
     def claims(self) -> pd.DataFrame:
         """One row a claim, candidates included: the table that the `csv` export writes."""
@@ -201,12 +204,9 @@ class Library:
 
     def sync_neo4j(self, replace: bool = False) -> Synced:
         """Bring the Neo4j server up to date. With `replace`, take it over from another library."""
-        if not self._server:
+        if not self._indexes.server:
             raise UsageError("no Neo4j server is named; set EMILE_NEO4J_URI, such as bolt://127.0.0.1:7687")
-        knowledge = self._current()
-        return self._server.sync(
-            self._shelf.store, knowledge, lambda *count: self._progress.advance("Syncing", *count), replace
-        )
+        return self._indexes.sync(self._indexes.server, replace)
 
     def remove(self, *names: Path | str) -> list[str]:
         """Remove artworks with their claims and decisions, and return their ids. No picture file is deleted."""
@@ -236,35 +236,11 @@ class Library:
 
     def postings(self) -> Postings:
         """Every claim, as arrays by concept. The explorer counts with it."""
-        from emile.kg.postings import postings
-
         self._current()
-        self._postings = postings(self._shelf.store, self._postings)
-        return self._postings
+        return self._indexes.postings()
 
     def _id(self, artwork: Path | str) -> str:
         return artworks.resolve(self._shelf.store, str(artwork))
 
     def _current(self) -> Knowledge:
-        """The knowledge, once every conclusion has been made with it."""
-        knowledge = self._shelf.knowledge
-        Rescorer(self._shelf, knowledge).catch_up(self._progress)
-        return knowledge
-
-    def _graph(self) -> Cypher:
-        if self._server:
-            self.sync_neo4j()
-            return self._server
-        return self._index.engine(self._current())
-
-    @cached_property
-    def _index(self) -> CypherIndex:
-        from emile.kg.cypher_index import CypherIndex
-
-        return CypherIndex(self._shelf.store)
-
-    @cached_property
-    def _server(self) -> Neo4j | None:
-        from emile.kg.neo4j import Neo4j
-
-        return Neo4j.from_environment(self._address)
+        return self._indexes.current()

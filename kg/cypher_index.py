@@ -19,9 +19,10 @@ import ladybug
 from filelock import FileLock
 
 from emile.kg.artworks import id_batches
-from emile.kg.graph import TABLES, Row, Table, knowledge_rows, owned_rows, rarities
+from emile.kg.graph import TABLES, Row, Table, knowledge_rows, owned_rows
 from emile.kg.ladybug import Ladybug
-from emile.kg.staleness import edition, stale
+from emile.kg.postings import postings
+from emile.kg.staleness import Counting, edition, stale, uncounted
 from emile.kg.store import Changes, Store
 from emile.ontology.errors import LibraryError, QueryError
 from emile.ontology.knowledge import Knowledge
@@ -46,8 +47,8 @@ class _State(NamedTuple):
 
 
 class CypherIndex:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, on_progress: Counting = uncounted) -> None:
+        self._store, self._on_progress = store, on_progress
         self._folder = store.folder / "index" / "cypher"
         self._warm: tuple[Path, Ladybug] | None = None
 
@@ -123,7 +124,7 @@ class CypherIndex:
                 shutil.copyfile(earlier, path)
                 _update(path, store, knowledge, changes, save=True)
                 return now
-        _build(path, store, knowledge)
+        _build(path, store, knowledge, self._on_progress)
         return now
 
     def _sweep(self, state: _State) -> None:
@@ -154,17 +155,21 @@ def _link(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _build(path: Path, store: Store, knowledge: Knowledge) -> None:
-    known = knowledge_rows(knowledge, rarities(store))
+def _build(path: Path, store: Store, knowledge: Knowledge, on_progress: Counting) -> None:
+    known = knowledge_rows(knowledge, postings(store).rarity)
+    done, total = 0, sum(store.value(f"SELECT count(*) FROM {name}") for name in ("observation", "claim"))
     with closing(Ladybug(path, memory_bytes=WRITER_BYTES)) as graph:
         graph.create(TABLES)
         for table in TABLES:
             if table.sql:
                 for rows in _chunks(store, knowledge, table, id_batches(store, OWNERS_PER_READ, table.owner)):
+                    on_progress(done, total)
                     graph.copy(table, rows)
+                    done += len(rows) * (table.name in {"OBSERVED", "CLAIMS"})  # they take nearly all the time
             else:
                 graph.copy(table, known[table.name])
         graph.run("CHECKPOINT")  # closing would too, but in silence if the disk is full
+    on_progress(total, total)
 
 
 def _chunks(store: Store, knowledge: Knowledge, table: Table, owners: Iterable[Sequence[str]]) -> Iterator[list[Row]]:
@@ -195,7 +200,7 @@ def _update(path: Path, store: Store, knowledge: Knowledge, changes: Changes, sa
         for label, ids in gone.items():
             if ids:
                 graph.run(f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) DETACH DELETE n", {"ids": ids})
-        _set_rarities(graph, rarities(store))
+        _set_rarities(graph, postings(store).rarity)
         graph.run("COMMIT")
         for table in TABLES:
             if table.sql:

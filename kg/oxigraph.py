@@ -15,7 +15,7 @@ from pathlib import Path
 import pyoxigraph
 
 from emile.kg.rdf import OWNS, Mapping
-from emile.kg.staleness import stale
+from emile.kg.staleness import Counting, stale, uncounted
 from emile.kg.store import Store
 from emile.ontology.errors import LibraryError
 from emile.ontology.knowledge import Knowledge
@@ -29,7 +29,7 @@ _FILES = "files.json"
 _DRAFT = "draft"
 
 
-def snapshot(store: Store, knowledge: Knowledge) -> Path:
+def snapshot(store: Store, knowledge: Knowledge, on_progress: Counting = uncounted) -> Path:
     """The folder of an up-to-date store, for `pyoxigraph.Store.read_only`. It stays unchanged for `KEPT_S`."""
     root = store.folder / "index" / "oxigraph"
     with store.reading():
@@ -42,7 +42,7 @@ def snapshot(store: Store, knowledge: Knowledge) -> Path:
             with FileLock(root.with_suffix(".lock")), store.reading():
                 wanted = root / _name(store, knowledge)
                 if not _claim(wanted):
-                    _make(wanted, Mapping(store, knowledge))
+                    _make(wanted, Mapping(store, knowledge), on_progress)
         _sweep(root)
     except (OSError, RuntimeError) as error:
         raise LibraryError(f"cannot write the SPARQL index in {root}: {error}") from error
@@ -85,7 +85,7 @@ def _sweep(root: Path) -> None:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _make(wanted: Path, mapping: Mapping) -> None:
+def _make(wanted: Path, mapping: Mapping, on_progress: Counting) -> None:
     draft = wanted.with_name(_DRAFT)
     shutil.rmtree(draft, ignore_errors=True)  # of a process that was killed
     try:
@@ -94,16 +94,18 @@ def _make(wanted: Path, mapping: Mapping) -> None:
         caught_up = False
     if not caught_up:
         shutil.rmtree(draft, ignore_errors=True)
-        _build(draft, mapping)
+        _build(draft, mapping, on_progress)
     (draft / _FILES).write_text(json.dumps({path.name: _stamp(path) for path in draft.iterdir()}), "utf-8")
     shutil.rmtree(wanted, ignore_errors=True)
     draft.rename(wanted)
 
 
-def _build(draft: Path, mapping: Mapping) -> None:
+def _build(draft: Path, mapping: Mapping, on_progress: Counting) -> None:
+    total = sum(mapping.store.value(f"SELECT count(*) FROM {name}") for name in ("artwork", "picture"))
     graph = pyoxigraph.Store(draft)
-    graph.bulk_extend(mapping.graph())
+    graph.bulk_extend(mapping.graph(lambda done: on_progress(done, total)))
     graph.flush()
+    on_progress(total, total)
 
 
 def _latest(wanted: Path, store: Store) -> tuple[int, Path] | None:

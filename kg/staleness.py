@@ -1,10 +1,17 @@
 """What a property graph made from an earlier state of the library must drop and load again."""
 
 import hashlib
+from collections.abc import Callable
 
 from emile.kg.graph import TABLES
 from emile.kg.store import IN_LIST, Changes, Store, among
 from emile.ontology.knowledge import Knowledge
+
+Counting = Callable[[int, int], None]  # told how much of a rebuild is done, and of how much
+
+
+def uncounted(done: int, total: int) -> None:
+    pass
 
 
 def edition(knowledge: Knowledge) -> str:

@@ -7,9 +7,11 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from emile.kg.engine import Cypher
+from emile.kg.postings import SOURCES, Postings
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
 from emile.ontology.vocabulary import Vocabulary
@@ -17,18 +19,10 @@ from emile.queries.files import query_text
 from emile.queries.limits import checked_limit
 
 BY = ("symbols", "figure", "scene", "pose")
-WORKS_FOR_EACH_LINK = 50  # in a library larger than this, it is quicker to rank first and explain only the best
-SPARE = 200  # works ranked beyond those asked for, since some tie and some share a symbol only by the catalogue
-KINDRED_RANKED_UP_TO = 30_000  # works; kindred symbols add little to a score, and half the time of ranking
+SPARE = 4  # works on a shortlist beyond those asked for: the work itself, and near ties that rounding may swap
 SURE, LIKELY, WORTH_NAMING = 0.8, 0.5, 0.05  # the chance that both works show a scene, figure or pose
 
 _EVERY_WORK = "MATCH (c)<-[theirs:CLAIMS]-(b:Artwork)"
-_ONE_WORK = (
-    "UNWIND $cues AS cue WITH cue.concept AS concept, cue.pull AS pull, cue.sure AS sure, cue.seen AS seen, "
-    "cue.through AS through MATCH (b:Artwork {id: $other})-[theirs:CLAIMS]->(c:Concept) "
-    "WITH * WHERE c.id = concept WITH *"
-)
-_COLUMNS = ["artwork", "file", "title", "score", "shared"]
 _VERBS = {Kind.SCENE: "show the scene", Kind.FIGURE: "depict", Kind.POSE: "show someone"}
 
 
@@ -51,21 +45,18 @@ def related(
     by: str = "symbols",
     limit: int = 10,
     weights: Mapping[str, float] | None = None,
+    among: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """`artwork, file, title, score, shared, reasons`, best first. `weights` replaces those of `linking.json`.
 
     `shared` lists the concepts of both works, the weightiest first. Kindred symbols are only in `reasons`.
+    With `among`, a `shortlist`, the graph need hold no other works.
     """
-    if by not in BY:
-        raise UsageError(f"cannot link by {by!r}; choose one of {', '.join(BY)}")
-    weights = weights or blend()
-    name, chosen = (
-        ("related.cypher", weights)
-        if by == "symbols"
-        else ("related_by.cypher", {"kind": by, "least": weights["least"]})
-    )
-    parameters = {"artwork": artwork, **lists(vocabulary), **chosen}
-    found = _links(graph, query_text(name), parameters, checked_limit(limit))
+    text, parameters = _query(vocabulary, artwork, by, weights or blend())
+    if among is not None:
+        text = text.replace(f"{_EVERY_WORK}\nWHERE ", f"{_EVERY_WORK}\nWHERE b.id IN $among AND ")
+        parameters["among"] = [artwork, *among]  # Ladybug cannot type an empty list
+    found = graph.run(text, parameters | {"limit": checked_limit(limit)})
     ties = [_worth_naming(shared, vocabulary) for shared in found["shared"]]
     return found.assign(
         shared=pd.Series([[t["concept"] for t in its if not t.get("through")] for its in ties], dtype=object),
@@ -73,28 +64,36 @@ def related(
     )
 
 
-def _links(graph: Cypher, text: str, parameters: Mapping[str, Any], limit: int) -> pd.DataFrame:
-    """The rows of `text`. In a large library its two halves run apart, the second for one work at a time."""
-    parameters = {**parameters, "limit": limit}
-    works = graph.run("MATCH (a:Artwork) RETURN count(a) AS works")["works"].item()
-    if works <= WORKS_FOR_EACH_LINK * limit:
-        return graph.run(text, parameters)
-    own_half, _, other_half = text.partition(_EVERY_WORK)
-    of_symbols = "1 AS seen, '' AS through" if "kind" in parameters else "seen, through"
-    cues = graph.run(f"{own_half} RETURN c.id AS concept, pull, sure, {of_symbols}", parameters).to_dict("records")
-    if all(cue["through"] for cue in cues):  # nothing of its own to share
-        return pd.DataFrame(columns=_COLUMNS)
-    ranked = [cue["concept"] for cue in cues if works <= KINDRED_RANKED_UP_TO or not cue["through"]]
-    parameters |= {"cues": cues, "concepts": ranked}
-    shortlist = graph.run(query_text("shortlist.cypher"), parameters | {"limit": limit + SPARE})["artwork"]
-    rows: list[list[Any]] = []
-    for other in shortlist[shortlist != parameters["artwork"]]:
-        rows += graph.run(_ONE_WORK + other_half, parameters | {"other": other}).to_numpy().tolist()
-        if len(rows) == limit:
-            break
-    if len(rows) < limit and len(shortlist) == limit + SPARE:
-        return graph.run(text, parameters)
-    return pd.DataFrame(sorted(rows, key=lambda row: (-row[3], row[0])), columns=_COLUMNS)
+def shortlist(
+    graph: Cypher, postings: Postings, vocabulary: Vocabulary, artwork: str, by: str, limit: int
+) -> list[str]:
+    """The works that `related` would rank first. The graph need hold only `artwork`.
+
+    The query's first half says how hard each concept pulls. Its second half, over every work, is this sum.
+    """
+    text, parameters = _query(vocabulary, artwork, by, blend())
+    seen = "seen" if by == "symbols" else "1 AS seen"
+    cues = graph.run(f"{text.partition(_EVERY_WORK)[0]} RETURN c.id AS concept, pull, {seen}", parameters)
+    scores, linked = np.zeros(len(postings.ids)), np.zeros(len(postings.ids), bool)
+    for concept, pull, is_seen in cues.to_numpy().tolist():
+        theirs = postings.of(concept)
+        counted = theirs.asserted if vocabulary[concept].kind == Kind.SYMBOL else theirs.confidence >= blend()["least"]
+        scores[theirs.works[counted]] += pull * theirs.confidence[counted]
+        if is_seen:
+            pictured = by != "symbols" or theirs.source != SOURCES.index("catalogue")
+            linked[theirs.works[counted & pictured]] = True
+    # What every work shows has no rarity, so a link may score 0.
+    best = postings.best(np.where(linked, 1 + scores.round(6), 0), checked_limit(limit) + SPARE)
+    return [postings.ids[number] for number in best]
+
+
+def _query(vocabulary: Vocabulary, artwork: str, by: str, weights: Mapping[str, float]) -> tuple[str, dict[str, Any]]:
+    if by not in BY:
+        raise UsageError(f"cannot link by {by!r}; choose one of {', '.join(BY)}")
+    parameters = {"artwork": artwork, **lists(vocabulary)}
+    if by == "symbols":
+        return query_text("related.cypher"), {**parameters, **weights}
+    return query_text("related_by.cypher"), {**parameters, "kind": by, "least": weights["least"]}
 
 
 def _worth_naming(shared: Iterable[Mapping[str, Any]], vocabulary: Vocabulary) -> list[Mapping[str, Any]]:

@@ -13,7 +13,7 @@ from emile.ontology.knowledge import Knowledge
 from emile.ontology.prefixes import PREFIXES
 from emile.ontology.values import Kind
 from emile.queries.files import query_text
-from emile.queries.linking import blend
+from emile.queries.linking import blend, lists
 
 
 class Sparql:
@@ -34,12 +34,12 @@ class Sparql:
         return _filled("terms.rq", {"work": self._mapping.node("artwork", artwork), "kind": pyoxigraph.Literal(kind)})
 
     def related_text(self, artwork: str, limit: int = 10) -> str:
-        groupings = map(pyoxigraph.Literal, sorted(self._mapping.knowledge.vocabulary.groupings))
+        named = lists(self._mapping.knowledge.vocabulary)
         return _filled(
             "related.rq",
             {name: pyoxigraph.Literal(weight) for name, weight in blend().items()}
             | {"work": self._mapping.node("artwork", artwork), "limit": int(limit)}
-            | {"groupings": ", ".join(map(str, groupings))},
+            | {name: ", ".join(str(pyoxigraph.Literal(item)) for item in items) for name, items in named.items()},
         )
 
     def _rows(self, query: str, numbers: list[str]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from emile.cli.options import HERE, Folder, Format, Limit, Rows, Work, opened, pairs
+from emile.cli.options import HERE, Folder, Format, Limit, PackName, Rows, Work, opened, pairs
 from emile.cli.output import print_rows, say
 from emile.ontology.errors import InputError, UsageError
 
@@ -90,11 +90,12 @@ def search(
 @app.command()
 def concept(
     name: Annotated[str, typer.Argument(metavar="ID", help="An id, a name in any language, or an Iconclass code.")],
+    pack: PackName = "",
     format: Rows = Format.TABLE,
     library: Folder = HERE,
 ) -> None:
     """Describe a figure, scene or symbol: its looks, meanings, attributes and neighbours in texts."""
-    with opened(library) as works:
+    with opened(library, pack=pack) as works:
         print_rows(works.concept(name), format)
 
 

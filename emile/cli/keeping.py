@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from emile.cli.options import HERE, EncoderName, Folder, Format, Rows, Work, opened, pairs
+from emile.cli.options import HERE, EncoderName, Folder, Format, PackName, Rows, Work, opened, pairs
 from emile.cli.output import print_rows, say
 from emile.ontology.values import Effort
 
@@ -44,10 +44,11 @@ def ingest(
         str | None, typer.Option(metavar="ADDRESS", help="Read the pictures on this Dask cluster.")
     ] = None,
     base_iri: Annotated[str, typer.Option(metavar="IRI", help="Where a new library's IRIs start.")] = "",
+    pack: PackName = "",
     library: Folder = HERE,
 ) -> None:
     """Read pictures and catalogues into the library. Exits with 1 if some were skipped."""
-    with opened(library, base_iri) as works:
+    with opened(library, base_iri, pack) as works:
         try:
             report = works.ingest(
                 *sources, pixels_only=pixels_only, effort=effort, encoder=encoder, detector=detector,

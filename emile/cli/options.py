@@ -28,16 +28,19 @@ EncoderName = Annotated[
     str | None,
     typer.Option("--encoder", metavar="NAME", help="A SigLIP 2 model or its folder; by default the library's."),
 ]
+PackName = Annotated[
+    str, typer.Option("--pack", metavar="NAME", help="The vocabulary of a new library: christian, mixtec or none.")
+]
 HERE = Path("emile-library")
 
 
 @contextmanager
-def opened(folder: Path, base_iri: str = "") -> Iterator["Library"]:
+def opened(folder: Path, base_iri: str = "", pack: str = "") -> Iterator["Library"]:
     """The library, with a progress bar. If an input was skipped meanwhile, the command ends with status 1."""
     from emile.cli.bar import Bar
     from emile.library import Library
 
-    with Bar() as bar, Library(folder, base_iri=base_iri, progress=bar) as library:
+    with Bar() as bar, Library(folder, base_iri=base_iri, pack=pack, progress=bar) as library:
         yield library
     if bar.skipped:
         raise typer.Exit(1)

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from emile.kg.artworks import get_claims
 from emile.kg.cypher_index import CypherIndex
+from emile.kg.postings import postings
 from emile.kg.store import Store
+from emile.kg.workbench import Workbench
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
-from emile.queries import linking
-from emile.queries.linking import BY, path, related
+from emile.queries.linking import BY, path, related, shortlist
 
 WEIGHTS = {"kindred": 0.25, "backdrop": 0.5, "scene": 16.0, "figure": 4.0, "least": 0.05}
 COLUMNS = ["artwork", "file", "title", "score", "shared", "reasons"]
@@ -116,35 +117,27 @@ def symbols(store, artwork):
     return {c.concept for c in get_claims(store, artwork) if c.kind == Kind.SYMBOL and c.asserted}
 
 
+def by_shortlist(store, knowledge, artwork, by, limit):
+    claims = postings(store)
+    with closing(Workbench(store, knowledge, claims.rarity)) as bench:
+        best = shortlist(bench.for_linking([artwork]), claims, knowledge.vocabulary, artwork, by, limit)
+        return related(bench.for_linking(best), knowledge.vocabulary, artwork, by, limit, among=best)
+
+
 @pytest.mark.parametrize("by", BY)
-def test_a_shortlist_gives_the_links_of_a_full_scan(gallery, monkeypatch, by):
-    def all_links():
-        works = gallery.store.column("SELECT id FROM artwork")
-        return [related(gallery.graph, gallery.vocabulary, id_, by, 2).to_numpy().tolist() for id_ in works]
-
-    expected = all_links()
-    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
-    assert all_links() == expected
+def test_a_shortlist_gives_the_links_of_a_full_scan(gallery, by):
+    for id_ in gallery.store.column("SELECT id FROM artwork"):
+        expected = related(gallery.graph, gallery.vocabulary, id_, by, 2).to_numpy().tolist()
+        assert by_shortlist(gallery.store, gallery.knowledge, id_, by, 2).to_numpy().tolist() == expected
 
 
-@pytest.mark.parametrize("spare", [0, 200])
-@pytest.mark.parametrize("by", BY[:3])
-def test_a_shortlist_is_exact_among_many_candidates(synthetic, vocabulary, monkeypatch, by, spare):
-    def all_links():
-        return [related(synthetic[1], vocabulary, f"work-{n:06}", by, 5).to_numpy().tolist() for n in range(6)]
-
-    expected = all_links()
-    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
-    monkeypatch.setattr(linking, "SPARE", spare)
-    assert all_links() == expected
-
-
-def test_a_ranking_without_kindred_symbols_still_scores_them(gallery, monkeypatch):
-    expected = related(gallery.graph, gallery.vocabulary, "angelico")
-    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
-    monkeypatch.setattr(linking, "KINDRED_RANKED_UP_TO", 0)
-    assert related(gallery.graph, gallery.vocabulary, "angelico").equals(expected)
-    assert expected["reasons"].str.contains("texts join").any()
+@pytest.mark.parametrize("by", BY)
+def test_a_shortlist_is_exact_among_many_candidates(synthetic, knowledge, by):
+    store, graph = synthetic
+    for id_ in (f"work-{number:06}" for number in range(5)):
+        expected = related(graph, knowledge.vocabulary, id_, by, 5).to_numpy().tolist()
+        assert expected
+        assert by_shortlist(store, knowledge, id_, by, 5).to_numpy().tolist() == expected
 
 
 def test_a_path_takes_the_rarest_shared_symbol(gallery):

@@ -1,0 +1,99 @@
+"""What a library's questions are put to: each is made when first needed, and follows the record."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from emile.ontology.knowledge import Knowledge
+from emile.progress import Progress
+from emile.rescoring import Rescorer
+from emile.shelf import Shelf
+
+if TYPE_CHECKING:
+    from emile.kg.cypher_index import CypherIndex
+    from emile.kg.engine import Cypher
+    from emile.kg.neo4j import Neo4j
+    from emile.kg.neo4j_sync import Synced
+    from emile.kg.postings import Postings
+    from emile.kg.workbench import Workbench
+
+MOST_ON_A_BENCH = 500  # artworks; queries slow down as it fills
+
+
+class Indexes:
+    def __init__(self, shelf: Shelf, address: str | None, progress: Progress) -> None:
+        self._shelf, self._address, self._progress = shelf, address, progress
+        self._postings: Postings | None = None
+        self._benches: dict[bool, tuple[object, Workbench]] = {}
+
+    def close(self) -> None:
+        for name in ("_cypher", "server"):
+            if opened := vars(self).pop(name, None):
+                opened.close()
+        while self._benches:
+            self._benches.popitem()[1][1].close()
+
+    def current(self) -> Knowledge:
+        """The knowledge, once every conclusion has been made with it."""
+        knowledge = self._shelf.knowledge
+        Rescorer(self._shelf, knowledge).catch_up(self._progress)
+        return knowledge
+
+    def postings(self) -> Postings:
+        """Call `current` first."""
+        from emile.kg.postings import postings
+
+        self._postings = postings(self._shelf.store, self._postings)
+        return self._postings
+
+    def bench(self, knowledge: Knowledge, linking: bool) -> Workbench:
+        """Use it inside `store.reading()`. Only one for linking knows how rare each concept is."""
+        from emile.kg.workbench import Workbench
+
+        state = knowledge.version, self._shelf.store.history
+        made_for, bench = self._benches.get(linking, (None, None))
+        if bench is None or made_for != state or len(bench) > MOST_ON_A_BENCH:
+            if bench is not None:
+                bench.close()
+            bench = Workbench(self._shelf.store, knowledge, self.postings().rarity if linking else None)
+            self._benches[linking] = state, bench
+        return bench
+
+    def graph(self) -> Cypher:
+        """The whole library: on the server if there is one."""
+        return self.synced_server() or self._cypher.engine(self.current())
+
+    def cypher_file(self) -> Path:
+        return self._cypher.path(self.current())
+
+    def sparql_folder(self) -> Path:
+        from emile.kg.oxigraph import snapshot
+
+        return snapshot(self._shelf.store, self.current(), self._indexed)
+
+    def synced_server(self) -> Neo4j | None:
+        if self.server:
+            self.sync(self.server, replace=False)
+        return self.server
+
+    def sync(self, server: Neo4j, replace: bool) -> Synced:
+        return server.sync(
+            self._shelf.store, self.current(), lambda *count: self._progress.advance("Syncing", *count), replace
+        )
+
+    @cached_property
+    def server(self) -> Neo4j | None:
+        from emile.kg.neo4j import Neo4j
+
+        return Neo4j.from_environment(self._address)
+
+    @cached_property
+    def _cypher(self) -> CypherIndex:
+        from emile.kg.cypher_index import CypherIndex
+
+        return CypherIndex(self._shelf.store, self._indexed)
+
+    def _indexed(self, done: int, total: int) -> None:
+        self._progress.advance("Indexing", done, total)
