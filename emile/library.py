@@ -142,9 +142,9 @@ class Library:
 
     def concept(self, name: str) -> pd.DataFrame:
         """What the vocabulary knows of a concept, by id, name or Iconclass code. It needs no artworks."""
-        from emile.queries.concepts import describe
+        from emile.queries.concepts import describe_called
 
-        return describe(self.vocabulary, self.vocabulary.one(name))
+        return describe_called(self.vocabulary, name)
 
     def sparql(
         self, query: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None
@@ -169,7 +169,7 @@ class Library:
         """The named questions and their parameters."""
         from emile.queries.questions import list_questions
 
-        return list_questions()
+        return list_questions(self.vocabulary)
 
     def ask(self, question: str, /, **arguments: object) -> pd.DataFrame:
         """Answer a named question."""

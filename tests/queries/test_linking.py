@@ -134,10 +134,10 @@ def test_a_shortlist_gives_the_links_of_a_full_scan(gallery, by):
 @pytest.mark.parametrize("by", BY)
 def test_a_shortlist_is_exact_among_many_candidates(synthetic, knowledge, by):
     store, graph = synthetic
-    for id_ in (f"work-{number:06}" for number in range(5)):
-        expected = related(graph, knowledge.vocabulary, id_, by, 5).to_numpy().tolist()
-        assert expected
-        assert by_shortlist(store, knowledge, id_, by, 5).to_numpy().tolist() == expected
+    works = [f"work-{number:06}" for number in range(5)]
+    expected = [related(graph, knowledge.vocabulary, id_, by, 5).to_numpy().tolist() for id_ in works]
+    assert max(map(len, expected)) == 5
+    assert [by_shortlist(store, knowledge, id_, by, 5).to_numpy().tolist() for id_ in works] == expected
 
 
 def test_a_path_takes_the_rarest_shared_symbol(gallery):
