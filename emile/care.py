@@ -7,6 +7,7 @@ import pandas as pd
 
 from emile.kg.artworks import id_batches
 from emile.kg.pictures import embeddings, picture_path
+from emile.kg.postings import Postings
 from emile.kg.store import Store
 from emile.ontology.errors import EmileError
 from emile.ontology.values import Kind
@@ -15,14 +16,15 @@ from emile.ontology.vocabulary import Vocabulary
 _ROWS_AT_ONCE = 1024
 
 
-def status(store: Store) -> pd.DataFrame:
+def status(store: Store, vocabulary: Vocabulary, postings: Postings) -> pd.DataFrame:
     with store.reading():
         works = store.value("SELECT count(*) FROM artwork")
-        covered = dict(store.rows("SELECT kind, count(DISTINCT artwork) FROM claim WHERE asserted GROUP BY kind"))
         pictured = store.value("SELECT count(DISTINCT artwork) FROM artwork_picture")
         rows = [("artworks", works, ""), ("artworks with a picture", pictured, f"{pictured / max(works, 1):.0%}")]
-        for kind in (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE):
-            count = covered.get(kind, 0)
+        for kind in (Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE, Kind.FACET, Kind.PART):
+            if not (concepts := vocabulary.of_kind(kind)):
+                continue
+            count = int(postings.showing(concept.id for concept in concepts).sum())
             rows.append((f"artworks with a {kind}", count, f"{count / max(works, 1):.0%}"))
         rows += store.rows("SELECT 'pictures', count(*), effort || ', ' || encoder FROM picture GROUP BY 3")
         rows += store.rows("SELECT 'decisions', count(*), '' FROM standing_decision")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -85,6 +86,8 @@ class Indexes:
 
     @cached_property
     def server(self) -> Neo4j | None:
+        if not (self._address or os.environ.get("EMILE_NEO4J_URI")):
+            return None  # without the import, which is a twentieth of a short command
         from emile.kg.neo4j import Neo4j
 
         return Neo4j.from_environment(self._address)

@@ -219,8 +219,7 @@ class Library:
         """Counts, coverage, and the inputs that were skipped, with why."""
         from emile import care
 
-        self._current()
-        return care.status(self._shelf.store)
+        return care.status(self._shelf.store, self.vocabulary, self.postings())
 
     def check(self, reason: bool = False) -> pd.DataFrame:
         """The library's problems, if any. `reason` also has HermiT check the ontology, which needs Java."""

@@ -7,7 +7,7 @@ over it, so the answer is never out of date and a new picture costs milliseconds
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -84,6 +84,13 @@ class Postings:
             numbers = numbers[scores[numbers] >= np.partition(scores[numbers], -count)[-count]]
         ranked = zip((-scores[numbers]).tolist(), numbers.tolist(), strict=True)
         return [number for _, number in nsmallest(count, ranked, key=lambda pair: (pair[0], self.ids[pair[1]]))]
+
+    def showing(self, concepts: Iterable[str]) -> np.ndarray:
+        """By work number, whether it is asserted to show any of these."""
+        shown = np.zeros(len(self.ids), bool)
+        for concept in self._asserted.keys() & concepts:
+            shown[self._asserted[concept]] = True
+        return shown
 
     def counts(self, among: np.ndarray | None = None) -> dict[str, int]:
         """How many works are asserted to show each concept; with a mask by number, how many of those."""

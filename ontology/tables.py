@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -33,6 +34,7 @@ class NotATableError(InputError):
     """A file in which no header was found."""
 
 
+@lru_cache(maxsize=4096)  # a vocabulary names the same few hundred ids again and again
 def column_key(header: str) -> str:
     """A column's name without its case, spaces or punctuation: `Object Number` gives `object_number`."""
     return re.sub(r"[\W_]+", "_", normalize("NFC", header).casefold()).strip("_")
