@@ -27,7 +27,8 @@ from emile.ontology.values import Channel, Observation, Reading
 from emile.ontology.vocabulary import Vocabulary
 from emile.queries.concluding import conclude
 from emile.training.builtin import RESEARCH_ONLY
-from emile.training.head import Work, fit_edges, out_of_fold, read_works, scratch_store
+from emile.training.head import Work, fit_edges, out_of_fold, read_works
+from emile.training.scratch import scratch_store
 
 Keep = Callable[[Observation], bool]
 SHOWN = [

@@ -9,6 +9,7 @@ from pathlib import Path
 from emile.additions import Additions
 from emile.extractors.additions import Addition
 from emile.extractors.versions import extractors_version, pose_is_installed
+from emile.facets import LibraryFacets
 from emile.filing import Filer
 from emile.kg.artworks import View
 from emile.kg.pictures import drop_unused, file_stamp, get_picture, picture_at, put_file
@@ -40,7 +41,9 @@ class Options:
     collection: str = ""
     allow_private: bool = False
     scheduler: str | None = None
-    additions: Sequence[Addition] = ()
+    parts: str = ""  # a model's name or file
+    facets: Sequence[Path] = ()  # files to take in
+    segmenter: Addition | None = None
 
 
 @dataclass
@@ -85,17 +88,31 @@ def ingest(shelf: Shelf, sources: Sequence[str], options: Options, progress: Pro
     with reader:
         if (options.encoder or detector) and not shelf.exists:
             reader.prepare()
-        return _Run(shelf, reader, downloader, options, progress).run(streams)
+        additions = _additions(shelf, options, folders.encoder, progress)
+        return _Run(shelf, reader, downloader, additions, options.pixels_only, progress).run(streams)
+
+
+def _additions(shelf: Shelf, options: Options, encoder: str, progress: Progress) -> list[Addition]:
+    """Their models are copied into the library, whose vocabulary then has their concepts."""
+    facets, additions = LibraryFacets(shelf, progress), [options.segmenter] if options.segmenter else []
+    if options.parts:
+        from emile.parts_models import parts_addition
+
+        additions.append(parts_addition(shelf, options.parts))
+    for path in options.facets:
+        facets.install(path, encoder)
+    return [*additions, *facets.additions(encoder)]  # last, since a facet may be of the figures just cut out
 
 
 class _Run:
     def __init__(
-        self, shelf: Shelf, reader: Reader, downloader: Downloader, options: Options, progress: Progress
-    ) -> None:
+        self, shelf: Shelf, reader: Reader, downloader: Downloader, additions: Sequence[Addition], pixels_only: bool,
+        progress: Progress,
+    ) -> None:  # fmt: skip
         self._store, self._knowledge = shelf.created(), shelf.knowledge
         self._reader, self._settings = reader, reader.settings
-        self._filer, self._rescorer = Filer(self._store, options.pixels_only), Rescorer(shelf, self._knowledge)
-        self._additions = Additions(self._store, options.additions)
+        self._filer, self._rescorer = Filer(self._store, pixels_only), Rescorer(shelf, self._knowledge)
+        self._additions = Additions(self._store, additions)
         self._downloader, self._progress, self._report = downloader, progress, Report()
         self._described: dict[str, None] = {}
         self._changed: set[str] = set()

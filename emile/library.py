@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+from emile.facets import LibraryFacets
 from emile.indexes import Indexes
 from emile.kg import artworks
 from emile.ontology.errors import UsageError
@@ -51,6 +52,7 @@ class Library:
         self._shelf, self._progress = Shelf(self.folder, base_iri, pack), progress or Progress()
         self._indexes = Indexes(self._shelf, neo4j, self._progress)
         self.review = Reviewer(self._shelf, self._progress)
+        self.facets = LibraryFacets(self._shelf, self._progress)
         self.train = Trainer(self._shelf, self._progress)
 
     def __enter__(self) -> Self:
@@ -74,6 +76,8 @@ class Library:
         effort: Effort | str = Effort.STANDARD,
         encoder: str | None = None,
         detector: Path | str | None = None,
+        parts: Path | str = "",
+        facets: Sequence[Path | str] = (),
         columns: Mapping[str, str] | None = None,
         collection: str = "",
         allow_private: bool = False,
@@ -86,8 +90,9 @@ class Library:
             raise UsageError(f"the effort is one of {', '.join(Effort)}, not {effort!r}")
         own = Path(detector) if detector else None
         options = Options(
-            pixels_only, Effort(effort), encoder, own, columns or {}, collection, allow_private, scheduler
-        )
+            pixels_only, Effort(effort), encoder, own, columns or {}, collection, allow_private, scheduler, str(parts),
+            [Path(file) for file in facets],
+        )  # fmt: skip
         report = ingest(self._shelf, [str(source) for source in sources], options, self._progress)
         self._indexes.postings()  # now, while the user is waiting anyway
         return report

@@ -32,6 +32,15 @@ def ingest(
     detector: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An Ultralytics model, or one that you trained.")
     ] = None,
+    parts: Annotated[
+        str,
+        typer.Option(
+            metavar="MODEL", help="Label the parts of line drawings: people, a model trained here, or a file."
+        ),
+    ] = "",
+    facet: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Take in a facet that was trained elsewhere.")
+    ] = None,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="ROLE=HEADER", help="Name the id, image, title, artist, date or subject column."),
@@ -53,7 +62,7 @@ def ingest(
             report = works.ingest(
                 *sources, pixels_only=pixels_only, effort=effort, encoder=encoder, detector=detector,
                 columns=pairs(column, "--column ROLE=HEADER"), collection=collection, allow_private=allow_private,
-                scheduler=scheduler,
+                scheduler=scheduler, parts=parts, facets=facet or (),
             )  # fmt: skip
         except KeyboardInterrupt:
             say("\nInterrupted. The same command goes on from here.")
