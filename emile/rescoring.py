@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from emile.kg.artworks import due, get_entry, get_views, put_claims, put_statements
 from emile.kg.pictures import get_picture, get_reading, put_observations, put_reading
-from emile.kg.store import IN_LIST, among
+from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Artwork, Observation, Reading
 from emile.ontology.vocabulary import Vocabulary
@@ -17,6 +17,7 @@ from emile.shelf import Shelf
 
 if TYPE_CHECKING:
     from emile.extractors.classifier import Classifier
+    from emile.extractors.facets import Facets
     from emile.extractors.text.titles import TitleReader
 
 BATCH = 1000
@@ -24,8 +25,12 @@ BATCH = 1000
 
 class Rescorer:
     def __init__(self, shelf: Shelf, knowledge: Knowledge) -> None:
-        self._shelf, self._store, self._knowledge = shelf, shelf.store, knowledge
-        self._classifiers: dict[str, Classifier] = {}
+        self._shelf, self._knowledge = shelf, knowledge
+        self._heads: dict[str, tuple[Classifier, Facets]] = {}  # by encoder
+
+    @property
+    def _store(self) -> Store:
+        return self._shelf.store
 
     def catch_up(self, progress: Progress) -> None:
         """Rescore all that is due, a transaction at a time, so that an interrupted run keeps what it did."""
@@ -55,23 +60,28 @@ class Rescorer:
             among(artworks),
             version,
         ):
-            reading = self._from_embeddings(get_reading(self._store, picture))
+            reading = self.from_embeddings(get_reading(self._store, picture))
             put_observations(self._store, picture, reading.observations, version)
         put_statements(self._store, {id_: self._statements(id_) for id_ in artworks})
         put_claims(self._store, conclude(self._store, self._knowledge, artworks), version)
 
     def keep(self, reading: Reading) -> None:
         """Store a picture. Its artworks become due."""
-        put_reading(self._store, self._from_embeddings(reading), self._knowledge.version)
+        put_reading(self._store, self.from_embeddings(reading), self._knowledge.version)
 
-    def _from_embeddings(self, reading: Reading) -> Reading:
+    def from_embeddings(self, reading: Reading) -> Reading:
         """The reading with all that needs no pixels done afresh."""
         from emile.extractors.classifier import Classifier
+        from emile.extractors.facets import Facets
 
-        encoder = reading.picture.encoder
-        if encoder not in self._classifiers:
-            self._classifiers[encoder] = Classifier(self._knowledge.vocabulary, self._shelf.weight_folders(encoder))
-        return self._classifiers[encoder].again(reading)
+        encoder, vocabulary = reading.picture.encoder, self._knowledge.vocabulary
+        if encoder not in self._heads:
+            self._heads[encoder] = (
+                Classifier(vocabulary, self._shelf.weight_folders(encoder)),
+                Facets(vocabulary, (self._shelf.facets_folder, self._shelf.parts_folder), encoder),
+            )
+        classifier, facets = self._heads[encoder]
+        return facets.again(classifier.again(reading))
 
     def _statements(self, id_: str) -> list[Observation]:
         """What the title and subjects name; for a work with no title, what its files' names and captions do."""

@@ -1,11 +1,9 @@
 """`emile train head`: the classifier's heads, then the weights of the scoring edges, from one table of labels."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -18,17 +16,15 @@ from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.classifier import Example, Labels, fit_classifier
 from emile.extractors.training.fitting import FOLDS, folds
 from emile.extractors.weight_files import WeightFile, WeightFolders
-from emile.kg.artworks import Entry, View, put_entry, put_statements, put_views
-from emile.kg.pictures import put_reading
-from emile.kg.store import Store
 from emile.loaders.labels import LabelRow, label_rows
 from emile.ontology.errors import InputError, UsageError
-from emile.ontology.values import Artwork, Effort, Kind, Observation, Picture, Reading
+from emile.ontology.values import Artwork, Effort, Kind, Picture, Reading
 from emile.ontology.vocabulary import Vocabulary
 from emile.progress import Progress
 from emile.queries.fitting import Fit, fit_weights
 from emile.shelf import Shelf
 from emile.training.pictures import with_images
+from emile.training.scratch import scratch_store
 
 COLUMNS = {"figures", "scene", "religious", "artist", "artist_group", "title"}
 FEWEST_ARTISTS = 2 * FOLDS
@@ -94,20 +90,6 @@ def fit_edges(works: Sequence[Work], vocabulary: Vocabulary, keep: Callable[[str
     statements = {work.reading.picture.id: titles.observe(Artwork("", work.title)) for work in works}
     with scratch_store([work.reading for work in works], statements) as store:
         return fit_weights(store, vocabulary, {work.reading.picture.id: work.labels for work in works}, keep)
-
-
-@contextmanager
-def scratch_store(readings: Sequence[Reading], statements: dict[str, list[Observation]]) -> Iterator[Store]:
-    """A record that lasts as long as the block, with an artwork for each picture, under the picture's id."""
-    with TemporaryDirectory() as folder, closing(Store(Path(folder), create=True)) as store:
-        with store.writing():
-            for reading in readings:
-                id_ = reading.picture.id
-                put_reading(store, reading, "")
-                put_entry(store, Entry(Artwork(id_), minted=True, pixels_only=False))
-                put_views(store, id_, [View(id_, id_, id_)])
-            put_statements(store, statements)
-        yield store
 
 
 def _examples(works: Sequence[Work]) -> list[Example]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from emile.extractors.training.fine_tune_options import FineTune
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.knowledge import SHIPPED_WEIGHTS
@@ -64,6 +65,24 @@ class Trainer:
         learned.write(weights)
         return summary
 
+    def classifier(
+        self, name: str, labels: Path | str | None = None, *, column: str = "", group: str = "",
+        pictures: Path | str | None = None, descriptions: Path | str | None = None, figures: bool | None = None,
+        several: bool | None = None, strict: bool | None = None, five_crop: bool = False,
+        fine_tune: FineTune | bool | None = None, encoder: str | None = None,
+    ) -> "pd.DataFrame":  # fmt: skip
+        """Learn a facet from class folders, a table or, with no `labels`, the reviewed claims. docs/facets.md has more.
+
+        Returns its held-out scores. Its file, model card and confusion picture go to the library's `facets/`.
+        """
+        from emile.loaders.class_labels import Layout
+        from emile.training.facet import Teaching, train_facet
+
+        table, folder, side = (Path(path) if path else None for path in (labels, pictures, descriptions))
+        tuning = FineTune() if fine_tune is True else fine_tune or None
+        how = Teaching(Layout(column, group, folder, side), figures, several, strict, five_crop, tuning, encoder)
+        return train_facet(self._shelf, name, table, how, self._progress)
+
     def detector(
         self,
         data: Path | str,
@@ -83,6 +102,21 @@ class Trainer:
         else:
             self._keep(file, "detector", None)
         return summary
+
+    def parts(
+        self,
+        data: Path | str,
+        name: str = "",
+        output: Path | str | None = None,
+        epochs: int | None = None,
+        seed: int = 0,
+    ) -> "pd.DataFrame":
+        """Train a model of drawings' parts, for `ingest(parts=name)`. With `output` it goes to that file instead."""
+        from emile.training.parts import train_parts
+
+        return train_parts(
+            self._shelf, Path(data), name, Path(output) if output else None, epochs, seed, self._progress
+        )
 
     def symbols(self, labels: Path | str, pictures: Path | None = None, encoder: str | None = None) -> "pd.DataFrame":
         """Calibrate the region namer on a table of `file`, `concept`, `x`, `y` and `right`."""

@@ -1,7 +1,7 @@
 """The optimiser and the cross-validation folds that all the small models share."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 import torch
@@ -28,13 +28,21 @@ def minimise(loss: Callable[..., Tensor], *shapes: tuple[int, ...], steps: int =
     return [parameter.detach() for parameter in parameters]
 
 
-def folds(groups: Sequence[str]) -> np.ndarray:
-    """A fold for each item, about equal in size, that keeps each group (an artist) together."""
-    sizes, fold_of = [0] * FOLDS, {}
-    for group, count in Counter(groups).most_common():
-        fold_of[group] = sizes.index(min(sizes))
-        sizes[fold_of[group]] += count
-    return np.array([fold_of[group] for group in groups])
+def folds(groups: Sequence[Hashable], truth: np.ndarray | None = None) -> np.ndarray:
+    """A fold for each item, about equal in size, that keeps each group (an artist) together.
+
+    With `truth`, (items, classes), each class is spread over the folds as evenly as the groups allow.
+    """
+    counts = np.ones((len(groups), 1)) if truth is None else truth / truth.sum(0).clip(1) ** 0.5
+    members: dict[Hashable, list[int]] = defaultdict(list)
+    for number, group in enumerate(groups):
+        members[group].append(number)
+    held, fold = np.zeros((FOLDS, counts.shape[1])), np.zeros(len(groups), int)
+    for items in sorted(members.values(), key=len, reverse=True):
+        its = counts[items].sum(0)
+        fold[items] = emptiest = np.lexsort((held.sum(1), (held @ its).round(6)))[0]
+        held[emptiest] += its
+    return fold
 
 
 def threshold_for(confidence: np.ndarray, right: np.ndarray, precision: float, least: float = 0.5) -> float:

@@ -1,0 +1,197 @@
+"""Facets, from stored embeddings alone: a trained head's classes, or a pack's prompts. It needs no torch."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from emile.extractors.model_files import ModelHeader, model_files
+from emile.extractors.prompts import embed_texts
+from emile.extractors.weight_files import WeightFile
+from emile.extractors.wording import PackFacet, pack_facets
+from emile.ontology.errors import InputError
+from emile.ontology.regions import SEGMENT
+from emile.ontology.values import Channel, Observation, Reading
+from emile.ontology.vocabulary import PERSON, Vocabulary
+
+FACET, FINE_TUNED = "facet", "fine_tuned"  # the extractors: from embeddings, and from pixels
+UNKNOWN = "unknown"  # the key of a class that is learned and never reported
+ALWAYS_KEPT, MOST_KEPT, WORTH_KEEPING = 3, 6, 0.01  # of the classes that are not asserted
+PROMPT_SCALE = 100.0
+NEIGHBOURS = 3
+STRANGEST = 0.02  # the least familiarity, so that the classes of a strange picture still have an order
+
+
+@dataclass(frozen=True)
+class Head:
+    """A linear classifier of one view of a picture, or of several views with a second stage that joins them."""
+
+    weights: np.ndarray  # (rows, width + 1), with the bias last
+    several: bool = False
+    second: np.ndarray | None = None  # (rows, views * rows)
+
+    def first_stage(self, features: np.ndarray) -> np.ndarray:
+        return features @ self.weights[:, :-1].T + self.weights[:, -1]
+
+    def joined(self, logits: np.ndarray) -> np.ndarray:
+        """From (examples, views, rows) to (examples, rows)."""
+        if self.second is None:
+            return logits.mean(1)
+        return logits.mean(1) + self.squashed(logits).reshape(len(logits), -1) @ self.second.T
+
+    def squashed(self, logits: np.ndarray) -> np.ndarray:
+        return expit(logits) if self.several else softmax(logits, axis=-1)
+
+    def chances(self, features: np.ndarray) -> np.ndarray:
+        """`features` is (examples, views, width)."""
+        return self.squashed(self.joined(self.first_stage(features)))
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Tells a picture like those that a class was taught with from one that merely resembles it most."""
+
+    examples: np.ndarray  # unit embeddings
+    classes: np.ndarray  # the class of each
+    reach: float  # the cosine distance at which familiarity is a half
+
+    def familiarity(self, embeddings: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        distances = [distance(self.examples[self.classes == c] @ e) for e, c in zip(embeddings, classes, strict=True)]
+        return familiarity(np.array(distances), self.reach)
+
+
+def distance(cosines: np.ndarray) -> float:
+    """From a picture to the nearest examples of a class."""
+    return float(1 - np.sort(cosines)[-NEIGHBOURS:].mean())
+
+
+def familiarity(distances: np.ndarray, reach: float) -> np.ndarray:
+    return expit(30 * (1 - distances / reach)).clip(STRANGEST)
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    ids: tuple[str, ...]  # of its classes
+    rows: np.ndarray  # the class that each of the head's rows counts for
+    head: Head
+    gate: Gate | None
+    threshold: float | None
+    figures: bool
+    encoder: str
+    model: str
+    extractor: str = FACET
+
+    @classmethod
+    def of_prompts(cls, name: str, facet: PackFacet, encoder: str) -> Self:
+        """A class is as likely as its prompts together, so a class of many sorts of picture can name each sort."""
+        prompts = facet.prompts | ({f"{name}.{UNKNOWN}": facet.none} if facet.none else {})
+        texts = [text for its in prompts.values() for text in its]
+        head = Head(np.pad(PROMPT_SCALE * embed_texts(texts, encoder), ((0, 0), (0, 1))))
+        rows = np.repeat(np.arange(len(prompts)), [len(its) for its in prompts.values()])
+        model = f"{encoder}+prompts-{hashlib.sha256(repr(facet).encode()).hexdigest()[:8]}"
+        return cls(name, tuple(prompts), rows, head, None, facet.threshold, facet.figures, encoder, model)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        header, arrays = ModelHeader.read(path), WeightFile.read(path).arrays
+        try:
+            notes, name = header.notes, header.notes["facet"]
+            ids = tuple(f"{name}.{key}" for key in notes["classes"])
+            head = Head(arrays["weights"], bool(notes["several"]), arrays.get("second"))
+            gate = Gate(arrays["examples"], arrays["example_classes"], float(notes["reach"]))
+            listed = {concept.id for concept in header.concepts} | {f"{name}.{UNKNOWN}"}
+            if len(head.weights) != len(ids) or set(gate.classes) != set(range(len(ids))) or set(ids) - listed:
+                raise ValueError("its classes and its weights disagree")
+            return cls(
+                name, ids, np.arange(len(ids)), head, gate, float(notes["threshold"]), bool(notes["figures"]),
+                str(notes["encoder"]), model_name(header), FINE_TUNED if needs_pixels(header) else FACET,
+            )  # fmt: skip
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(path, f"not a facet of Emile's ({error})") from error
+
+    @staticmethod
+    def arrays_of(head: Head, gate: Gate) -> dict[str, np.ndarray]:
+        """What `read` reads."""
+        arrays = {"weights": head.weights, "examples": gate.examples, "example_classes": gate.classes}
+        return arrays | ({} if head.second is None else {"second": head.second})
+
+    def chances(self, features: np.ndarray) -> np.ndarray:
+        """Of each class against the others, from features (examples, views, width)."""
+        return np.add.reduceat(self.head.chances(features), np.searchsorted(self.rows, range(len(self.ids))), axis=1)
+
+    def confidences(self, embeddings: np.ndarray, features: np.ndarray | None = None) -> np.ndarray:
+        """(examples, classes). `features` are what the head reads, where that is not the embeddings."""
+        chances = self.chances(embeddings[:, None] if features is None else features)
+        if self.gate:
+            chances = chances * self.gate.familiarity(embeddings, chances.argmax(1))[:, None]
+        return chances.clip(0, 1)
+
+    def subjects(self, reading: Reading) -> tuple[Sequence[Observation | None], np.ndarray]:
+        """What to class, as people or as None for the whole picture, and the embedding of each.
+
+        Where no figure was cut out, the picture may itself be one: it stands unless a person in it is more familiar.
+        """
+        people = [o for o in reading.observations if self.figures and o.concept == PERSON.id]
+        people = [o for o in people if o.extractor == SEGMENT] or [o for o in people if o.asserted and self.gate]
+        whole, theirs = reading.embedding[None], reading.people[[person.person or 0 for person in people]]
+        if people and people[0].extractor != SEGMENT and self.gate:
+            likeness = (np.concatenate([whole, theirs]) @ self.gate.examples.T).max(1)
+            people = people if likeness.argmax() else []
+        return (people, theirs) if people else ([None], whole)
+
+    def observations(self, subjects: Sequence[Observation | None], confidences: np.ndarray) -> list[Observation]:
+        found = []
+        for subject, row in zip(subjects, confidences, strict=True):
+            box, person = (subject.box, subject.person) if subject else (None, None)
+            ranked = [n for n in np.argsort(-row, kind="stable") if self.ids[n] != f"{self.name}.{UNKNOWN}"]
+            for rank, n in enumerate(ranked):
+                confidence = float(f"{row[n]:.4g}")
+                sure = self.threshold is not None and confidence >= self.threshold and (self.head.several or not rank)
+                if not (sure or rank < ALWAYS_KEPT or (rank < MOST_KEPT and confidence >= WORTH_KEEPING)):
+                    break
+                found.append(
+                    Observation(self.ids[n], Channel.SEEN, self.extractor, self.model, confidence, box, person, sure)
+                )
+        return found
+
+
+def needs_pixels(header: ModelHeader) -> bool:
+    return bool(header.notes.get("backbone") or header.notes.get("five_crop"))
+
+
+def model_name(header: ModelHeader) -> str:
+    return f"{header.notes.get('facet')}+{header.digest}"
+
+
+class Facets:
+    """All of a library's facets, for the pictures of one encoder."""
+
+    def __init__(self, vocabulary: Vocabulary, folders: Sequence[Path], encoder: str) -> None:
+        """`folders` hold the library's trained models, whose facets are not looked for by prompts."""
+        headers = {path: ModelHeader.read(path) for folder in folders for path in model_files(folder)}
+        trained = {concept.group for header in headers.values() for concept in header.concepts}
+        prompted = {name: f for name, f in pack_facets(vocabulary).items() if name not in trained}
+        self.heads = [Facet.of_prompts(name, facet, encoder) for name, facet in prompted.items()]
+        self.heads += [
+            Facet.read(path)
+            for path, header in headers.items()
+            if "facet" in header.notes and not needs_pixels(header) and header.notes.get("encoder") == encoder
+        ]
+        self._tuned = {model_name(header) for header in headers.values()}
+
+    def again(self, reading: Reading) -> Reading:
+        """The reading with these facets' observations in place of those of earlier ones."""
+        kept = [
+            o
+            for o in reading.observations
+            if o.extractor != FACET and (o.extractor != FINE_TUNED or o.model in self._tuned)
+        ]
+        for facet in self.heads:
+            subjects, embeddings = facet.subjects(reading)
+            kept += facet.observations(subjects, facet.confidences(embeddings))
+        return replace(reading, observations=tuple(kept))

@@ -1,0 +1,86 @@
+"""Facets that need pixels: those with a fine-tuned backbone, and those that look at five crops."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from emile.extractors.facets import FINE_TUNED, Facet, model_name
+from emile.extractors.model_files import ModelHeader
+from emile.extractors.weight_files import WeightFile
+from emile.ontology.errors import InputError
+from emile.ontology.regions import Region
+from emile.ontology.values import Box, Observation, Reading
+
+if TYPE_CHECKING:
+    from emile.extractors.backbones import Backbone
+    from emile.extractors.encoder import Encoder
+
+# The four quarters and the centre.
+CROPS = tuple(Box(x, y, x + 0.5, y + 0.5) for x, y in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5), (0.25, 0.25)))
+
+
+def cropped(image: Image.Image, box: Box | None) -> Image.Image:
+    return image.crop(box.pixels(image.size)) if box else image
+
+
+def views(image: Image.Image, five_crop: bool) -> list[Image.Image]:
+    """The whole picture comes first."""
+    return [image, *(cropped(image, box) for box in CROPS if five_crop)]
+
+
+def view_features(network: "Backbone | Encoder", image: Image.Image, five_crop: bool) -> np.ndarray:
+    return network.embed(views(image, five_crop)).cpu().numpy()
+
+
+class PixelFacet:
+    """An `Addition`. Whether a picture is familiar at all is still judged by its stored embedding."""
+
+    extractor = FINE_TUNED
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._header = path, ModelHeader.read(path)
+        self.model = model_name(self._header)
+
+    def add(self, image: Image.Image, reading: Reading) -> Reading:
+        subjects, embeddings = self.facet.subjects(reading)
+        confidences = self.confidences([_figure(image, subject) for subject in subjects], embeddings)
+        mine = f"{self.facet.name}."
+        kept = [o for o in reading.observations if o.extractor != FINE_TUNED or not o.concept.startswith(mine)]
+        return replace(reading, observations=(*kept, *self.facet.observations(subjects, confidences)))
+
+    def features(self, images: Sequence[Image.Image]) -> np.ndarray:
+        return np.stack([view_features(self.network, image, self.facet.head.second is not None) for image in images])
+
+    def confidences(self, images: Sequence[Image.Image], embeddings: np.ndarray) -> np.ndarray:
+        return self.facet.confidences(embeddings, self.features(images))
+
+    @cached_property
+    def facet(self) -> Facet:
+        return Facet.read(self._path)
+
+    @cached_property
+    def network(self) -> "Backbone | Encoder":
+        from emile.extractors.backbones import Backbone
+        from emile.extractors.encoder import Encoder
+
+        if not (plan := self._header.notes.get("backbone")):
+            return Encoder(self.facet.encoder)
+        try:
+            return Backbone.rebuilt(plan, WeightFile.read(self._path).arrays)
+        except (KeyError, TypeError, ValueError, RuntimeError) as error:
+            raise InputError(self._path, f"its backbone cannot be built ({str(error)[:200]})") from error
+
+
+def _figure(image: Image.Image, person: Observation | None) -> Image.Image:
+    """One that was cut out is put on white."""
+    if person and (region := Region.of(person)):
+        mask = Image.new("1", image.size)
+        for ring in region.outline:
+            ImageDraw.Draw(mask).polygon([(x * image.width, y * image.height) for x, y in ring], 1)
+        image = Image.composite(image, Image.new("RGB", image.size, "white"), mask)
+    return cropped(image, person.box if person else None)
