@@ -1,7 +1,9 @@
 """Picture files in, readings out."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,30 +54,39 @@ class Reader:
         self.settings = settings
         self.at_once = PICTURES_A_TRANSACTION
         self._decoder = ThreadPoolExecutor(1)  # one at a time, since a huge scan takes most of the memory allowed
+        self._started = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._decoder.shutdown(cancel_futures=True)
+        self._started.close()
 
     def prepare(self) -> None:
         """Fail now if the models can't be had."""
         _ = self._looker
 
     def read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
-        """In the order of the tasks. Decoding runs ahead of the models."""
+        """In the order of the tasks. Decoding runs ahead of the models, which look at several groups at once."""
+        looking: deque[Future[Iterator[Reading | InputError]]] = deque()
         group: list[Decoded | InputError] = []
         for item in self._decoder.map(self._decoded, tasks):
             group.append(item)
             if not isinstance(item, InputError) and len(group) >= self._looker.batch:
-                yield from self._looked(group)
+                looking.append(self._streams.submit(self._looked, group))
                 group = []
-        yield from self._looked(group)
+            while looking and looking[0].done():
+                yield from looking.popleft().result()
+        if sound(group):
+            looking.append(self._streams.submit(self._looked, group))
+            group = []
+        for future in looking:
+            yield from future.result()
+        yield from in_place(group, ())
 
     def _looked(self, group: Sequence[Decoded | InputError]) -> Iterator[Reading | InputError]:
-        good = sound(group)
-        return in_place(group, self._looker.read(*zip(*good, strict=True)) if good else ())
+        return in_place(group, self._looker.read(*zip(*sound(group), strict=True)))
 
     def _decoded(self, task: Task) -> Decoded | InputError:
         try:
@@ -88,6 +99,12 @@ class Reader:
     @cached_property
     def _looker(self) -> "Looker":
         return self.settings.looker()
+
+    @cached_property
+    def _streams(self) -> Executor:
+        from emile.extractors.streams import streams
+
+        return self._started.enter_context(streams())
 
 
 def sound(group: Iterable[Decoded | InputError]) -> list[Decoded]:

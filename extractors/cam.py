@@ -29,20 +29,19 @@ class _Pooled(nn.Module):
         self.features, self._pool = nn.Identity(), encoder.pool
 
     def forward(self, maps: Tensor, directions: Tensor) -> Tensor:
-        pooled = torch.cat([self._pool(one.flatten(1).T) for one in self.features(maps)])
-        return (pooled * directions).sum(1)
+        return (self._pool(self.features(maps).flatten(2).mT) * directions).sum(1)
 
 
 class CamCrops:
-    def __init__(self, encoder: Encoder, classifier: Classifier, namer: RegionNamer) -> None:
+    def __init__(self, classifier: Classifier, namer: RegionNamer) -> None:
         self.model, self._classifier, self._namer = namer.model, classifier, namer
-        network = _Pooled(encoder)
-        self._grad_cam = LayerGradCam(network, network.features)
 
     def observe(self, sight: Sight) -> list[Observation]:
         """An observation's `detail` is the figure or scene whose map led to it."""
         ranked = sorted((o for o in sight.observations if o.channel == Channel.WHOLE), key=lambda o: -o.confidence)
         targets = [o.concept for rank, o in enumerate(ranked[:MAPS]) if rank == 0 or o.confidence >= LIKELY]
+        if not targets:
+            return []
         sight.heat = dict(zip(targets, self._maps(sight, targets), strict=True))
         best: dict[str, Observation] = {}
         for target, heat in sight.heat.items():
@@ -60,7 +59,9 @@ class CamCrops:
         tokens, grid = sight.encoding.tokens, sight.encoder.grid
         maps = tokens.T.reshape(1, -1, grid, grid).repeat(len(targets), 1, 1, 1).requires_grad_()
         directions = torch.tensor(np.stack([self._classifier.direction(target) for target in targets])).to(tokens)
-        raw = self._grad_cam.attribute(maps, additional_forward_args=(directions,))[:, 0].detach().cpu().numpy()
+        network = _Pooled(sight.encoder)  # its own, since Captum hooks into it and other threads are at work
+        grad_cam = LayerGradCam(network, network.features)
+        raw = grad_cam.attribute(maps, additional_forward_args=(directions,))[:, 0].detach().cpu().numpy()
         smooth = ndimage.gaussian_filter(raw, (0, 0.7, 0.7), mode="nearest")
         above = (smooth - np.median(smooth, axis=(1, 2), keepdims=True)).clip(0)
         return above / above.max((1, 2), keepdims=True).clip(1e-12)

@@ -1,18 +1,18 @@
 """Finds people and common symbols: by a YOLO head on the encoder's tokens, or by any Ultralytics model."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 
 import torch
 from torch import Tensor, nn
-from torchvision.ops import batched_nms, box_convert, box_iou
 
 from emile.extractors.hub import DEVICE
 from emile.extractors.sight import Sight
 from emile.extractors.weight_files import WeightFile
-from emile.extractors.yolo import C3k2, Conv, Detect, ultralytics
+from emile.extractors.yolo import C3k2, Conv, Detect, TorchNMS, box_iou, ultralytics, xywh2xyxy
 from emile.ontology.errors import InputError
 from emile.ontology.values import Box, Channel, Kind, Observation
 from emile.ontology.vocabulary import PERSON, Vocabulary
@@ -52,11 +52,12 @@ class TokenYolo(nn.Module):
     @torch.no_grad()
     def detect(self, tokens: Tensor, names: Sequence[str]) -> list[Detection]:
         cells = self(tokens[None])[0][0].T
-        boxes = box_convert(cells[:, :4], "cxcywh", "xyxy") / (len(cells) ** 0.5 * STRIDE_PX)
+        boxes = xywh2xyxy(cells[:, :4]) / (len(cells) ** 0.5 * STRIDE_PX)
         cell, label = torch.nonzero(cells[:, 4:] >= LEAST_CONFIDENCE, as_tuple=True)
         scores = cells[cell, 4 + label]
         boxes = boxes[cell]
-        kept = batched_nms(boxes, scores, label, SAME_THING_IOU)[:MOST_BOXES]
+        apart = boxes + label[:, None] * 4  # so that one class never suppresses another
+        kept = TorchNMS.nms(apart, scores, SAME_THING_IOU)[:MOST_BOXES]
         # The boxes that each one suppressed vote on its edges.
         votes = (box_iou(boxes[kept], boxes) >= SAME_THING_IOU) * (label[kept, None] == label) * scores
         voted = (votes @ boxes / votes.sum(1, keepdim=True).clamp_min(1e-9)).tolist()
@@ -141,9 +142,11 @@ def _ultralytics_detector(path: Path, vocabulary: Vocabulary) -> Detector:
         raise InputError(path, f"Ultralytics cannot load it: {str(error).strip().splitlines()[0]}") from error
     if model.task not in {"detect", "segment", "pose"}:
         raise InputError(path, f"a model for the task '{model.task}' gives no upright boxes")
+    one_at_a_time = threading.Lock()  # Ultralytics' predictor keeps state
 
     def detect(sight: Sight) -> list[Detection]:
-        boxes = model.predict(sight.image, conf=LEAST_CONFIDENCE, device=DEVICE, verbose=False)[0].boxes
+        with one_at_a_time:
+            boxes = model.predict(sight.image, conf=LEAST_CONFIDENCE, device=DEVICE, verbose=False)[0].boxes
         cells = zip(boxes.cls.tolist(), boxes.conf.tolist(), boxes.xyxyn.tolist(), strict=True)
         return [(names[int(label)], score, Box.clipped(*xyxy)) for label, score, xyxy in cells]
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
-from torch.nn.functional import layer_norm, normalize
+from torch.nn.functional import gelu, layer_norm, normalize
 
-from emile.extractors.hub import DEVICE, load_pretrained
+from emile.extractors.checkpoint import Checkpoint
+from emile.extractors.hub import DEVICE
+from emile.extractors.tuning import tensors_of, tuned_tower
+from emile.extractors.versions import tuning_file
 
 
 @dataclass(frozen=True)
@@ -22,40 +24,31 @@ class Encoding:
 
 
 class Encoder:
-    """SigLIP's vision tower, with its pooling head opened up so that it can pool any part of a picture."""
+    """SigLIP's vision tower, with its pooling head opened up so that it can pool any part of a picture.
 
-    def __init__(self, name: str) -> None:
-        from transformers import SiglipVisionModel
+    With `fast`, the tower is the student, whose embeddings lie in the same space. Threads may share an encoder.
+    """
 
-        self.name = name
-        self.model = load_pretrained(SiglipVisionModel, name)
-        self.side_px: int = self.model.config.image_size
-        self.grid: int = self.side_px // self.model.config.patch_size
-        self.width: int = self.model.config.hidden_size
-        head = self.model.head
-        self._heads = head.attention.num_heads
+    def __init__(self, name: str, fast: bool = False) -> None:
+        checkpoint = Checkpoint(name)
+        student = tensors_of(tuning_file(name, "student")) if fast else {}
+        self.tower = tuned_tower(checkpoint, tensors_of(tuning_file(name, "channels")), student)
+        self.name, self.width, self.grid, self.side_px = name, checkpoint.width, self.tower.grid, self.tower.side_px
+        self._heads, self._epsilon = checkpoint.heads, checkpoint.epsilon
+        self._mix, self._norm, self._widen, self._narrow = (
+            checkpoint.affine(f"head.{key}") for key in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2")
+        )
         (query, key, self._value), (query_bias, _, self._value_bias) = (
-            head.attention.in_proj_weight.chunk(3),
-            head.attention.in_proj_bias.chunk(3),
+            checkpoint.tensor(f"head.attention.in_proj_{part}").chunk(3) for part in ("weight", "bias")
         )
         # The probe is fixed, so it folds into the keys. Their bias is the same for every token and drops out.
-        probe = (query @ head.probe.flatten() + query_bias).view(self._heads, -1)
+        probe = (query @ checkpoint.tensor("head.probe").flatten() + query_bias).view(self._heads, -1)
         self._keys = torch.einsum("hd,hdw->hw", probe, key.view(self._heads, -1, self.width)) / probe.shape[1] ** 0.5
-
-    def pixels(self, images: Sequence[Image.Image]) -> Tensor:
-        squares = [np.asarray(image.resize((self.side_px,) * 2, Image.Resampling.BILINEAR)) for image in images]
-        return torch.from_numpy(np.stack(squares)).to(DEVICE).permute(0, 3, 1, 2).float() / 127.5 - 1
 
     @torch.no_grad()
     def encode(self, images: Sequence[Image.Image]) -> list[Encoding]:
-        layers = self.model.encoder.layers
         with torch.autocast("cuda", torch.float16, enabled=DEVICE.type == "cuda"):
-            hidden = self.model.embeddings(self.pixels(images))
-            for depth, layer in enumerate(layers, 1):
-                hidden = layer(hidden, None)
-                if depth == len(layers) * 2 // 3:
-                    middle = layer_norm(hidden, (self.width,))
-            last = self.model.post_layernorm(hidden)
+            middle, last = self.tower(images)
         return [self.from_tokens(*pair) for pair in zip(middle.float(), last.float(), strict=True)]
 
     def from_tokens(self, middle: Tensor, tokens: Tensor) -> Encoding:
@@ -65,15 +58,18 @@ class Encoder:
         return torch.stack([encoding.embedding for encoding in self.encode(images)])
 
     def pool(self, tokens: Tensor, masks: Tensor | None = None) -> Tensor:
-        """A unit embedding for each mask (regions, patches) of weights between 0 and 1; by default, of the whole."""
-        head = self.model.head
-        attention = (tokens @ self._keys.T).softmax(0)
-        if masks is None:  # one region: project after pooling, not before
-            mixed = torch.einsum("hw,hdw->hd", attention.T @ tokens, self._value.view(self._heads, -1, self.width))
-            pooled = mixed.reshape(1, -1)
+        """A unit embedding for each mask (regions, patches) of weights between 0 and 1.
+
+        With no masks, one for the whole picture, or for each of a stack of pictures.
+        """
+        attention = (tokens @ self._keys.T).softmax(-2)
+        if masks is None:  # project after pooling, not before
+            mixed = (attention.mT @ tokens).view(-1, self._heads, self.width)
+            pooled = torch.einsum("phw,hdw->phd", mixed, self._value.view(self._heads, -1, self.width))
         else:
             values = (tokens @ self._value.T).view(len(tokens), self._heads, -1) * attention[..., None]
             sums = (masks @ values.flatten(1)).view(len(masks), self._heads, -1)
-            pooled = (sums / (masks @ attention).clamp_min(1e-20)[..., None]).flatten(1)
-        residual = head.attention.out_proj(pooled + self._value_bias)
-        return normalize(residual + head.mlp(head.layernorm(residual)), dim=-1)
+            pooled = sums / (masks @ attention).clamp_min(1e-20)[..., None]
+        residual = self._mix(pooled.flatten(1) + self._value_bias)
+        normed = layer_norm(residual, (self.width,), *self._norm, self._epsilon)
+        return normalize(residual + self._narrow(gelu(self._widen(normed))), dim=-1)

@@ -23,13 +23,17 @@ DETECTOR_SURE = 0.5
 
 
 class Looker:
-    """Loads the models once. To add an extractor, give it an `observe` method and add it to `extractors`."""
+    """Loads the models once. To add an extractor, give it an `observe` method and add it to `extractors`.
+
+    Several threads call `read` at once, so an extractor keeps no state, or guards it with a lock.
+    """
 
     def __init__(
         self, vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None = None
     ) -> None:
         self.vocabulary, self.encoder = vocabulary, Encoder(folders.encoder)
-        self.batch = 32 if DEVICE.type == "cuda" else 4
+        # On a processor, a few hundred tokens fill a matrix product, and more only overflow the cache.
+        self.batch = 32 if DEVICE.type == "cuda" else 2 if effort == Effort.FAST else 1
         classifier = Classifier(vocabulary, folders)
         self.detectors: list[Extractor] = []
         self.extractors: list[Extractor] = [_Classifying(classifier)]
@@ -37,11 +41,13 @@ class Looker:
             from emile.extractors.cam import CamCrops
             from emile.extractors.closer import CloserLook
 
-            namer = RegionNamer(vocabulary, folders)
             self.detectors = _detectors(vocabulary, folders, effort, detector)
-            self.extractors += [namer, CamCrops(self.encoder, classifier, namer)]
-            self.extractors += [CloserLook(namer)] if effort == Effort.THOROUGH else []
-            self.extractors += [PoseReader(vocabulary, folders)] if pose_is_installed() else []
+            if vocabulary.of_kind(Kind.SYMBOL):
+                namer = RegionNamer(vocabulary, folders)
+                self.extractors += [namer, CamCrops(classifier, namer)]
+                self.extractors += [CloserLook(namer)] if effort == Effort.THOROUGH else []
+            if vocabulary.of_kind(Kind.POSE) and pose_is_installed():
+                self.extractors += [PoseReader(vocabulary, folders)]
             self.extractors += [Layout(vocabulary)]
 
     def read(self, pictures: Sequence[Picture], images: Sequence[Image.Image]) -> list[Reading]:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -30,8 +31,14 @@ class Landmarker:
         with _native_logs_hidden():
             from mediapipe.python.solutions.pose import Pose
 
+            # Only complexity 1 is in the package; MediaPipe would download the others.
             self._model: Any = Pose(static_image_mode=True, model_complexity=1, min_detection_confidence=0.3)
-            self._model.process(np.zeros((CROP_PX, CROP_PX, 3), np.uint8))
+            blank = np.zeros((CROP_PX, CROP_PX, 3), np.uint8)
+            self._model.process(blank)
+            # The first body that a process finds brings one more note. This model finds one in anything.
+            with Pose(static_image_mode=True, min_detection_confidence=0, min_tracking_confidence=0) as credulous:
+                credulous.process(blank)
+        self._one_at_a_time = threading.Lock()
 
     def bodies(self, image: Image.Image, people: list[Observation]) -> list[Body]:
         """One for each chosen person in whom MediaPipe finds a body that is that person's own."""
@@ -50,8 +57,9 @@ class Landmarker:
         square = Image.new("RGB", (side, side))  # padded, so that neighbours stay out and angles stay true
         dx, dy = (side - crop.width) // 2, (side - crop.height) // 2
         square.paste(crop, (dx, dy))
-        with _native_logs_hidden():
-            found = self._model.process(np.asarray(square.resize((CROP_PX, CROP_PX)))).pose_landmarks
+        pixels = np.asarray(square.resize((CROP_PX, CROP_PX)))
+        with self._one_at_a_time:
+            found = self._model.process(pixels).pose_landmarks
         if not found:
             return None
         marks = np.array([(m.x * side + left - dx, m.y * side + top - dy, m.visibility) for m in found.landmark])

@@ -4,7 +4,7 @@ import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 
-from emile.extractors.weight_files import WeightFolders
+from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
 from emile.extractors.wording import concept_prompts
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Effort, Kind
@@ -15,6 +15,11 @@ RULES = 1  # raise it when a change of code alters what the extractors report
 
 def pose_is_installed() -> bool:
     return find_spec("mediapipe") is not None
+
+
+def tuning_file(encoder: str, name: str) -> WeightFile | None:
+    """`channels` or `student`. They belong to the default encoder, whatever the vocabulary."""
+    return WeightFile.read(SHIPPED / f"{name}.safetensors") if encoder == DEFAULT_ENCODER else None
 
 
 def extractors_version(vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None) -> str:

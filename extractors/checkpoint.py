@@ -1,0 +1,77 @@
+"""The vision half of a SigLIP model, read straight from its files: importing transformers costs a dozen pictures."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+from torch.nn.functional import linear
+
+from emile.extractors.hub import DEVICE, model_folder
+from emile.ontology.errors import EmileError
+
+# What a config.json leaves unsaid, as in transformers' SiglipVisionConfig.
+_DEFAULTS = {
+    "hidden_size": 768, "num_hidden_layers": 12, "num_attention_heads": 12, "image_size": 224, "patch_size": 16,
+    "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh",
+}  # fmt: skip
+
+
+class Affine(NamedTuple):
+    weight: Tensor
+    bias: Tensor
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return linear(inputs, self.weight, self.bias)
+
+    def after(self, norm: "Affine") -> "Affine":
+        """With the gain and shift of the layer norm before it folded in."""
+        return Affine(self.weight * norm.weight, self(norm.bias))
+
+
+class Checkpoint:
+    def __init__(self, name: str) -> None:
+        self._name, folder = name, model_folder(name)
+        try:
+            config = json.loads((folder / "config.json").read_bytes())
+            files = [safe_open(path, "pt") for path in sorted(folder.glob("*.safetensors"))]
+        except (OSError, ValueError, SafetensorError) as error:
+            raise EmileError(f"could not load the model {name}: {error}") from error
+        vision = _DEFAULTS | config.get("vision_config", config)
+        if config.get("model_type") not in {"siglip", "siglip_vision_model"} or "gelu" not in vision["hidden_act"]:
+            raise EmileError(f"{name} is not a SigLIP model of fixed resolution")
+        self._places = {key.removeprefix("vision_model."): (file, key) for file in files for key in file.offset_keys()}
+        self.width: int = vision["hidden_size"]
+        self.depth: int = vision["num_hidden_layers"]
+        self.heads: int = vision["num_attention_heads"]
+        self.side_px: int = vision["image_size"]
+        self.patch_px: int = vision["patch_size"]
+        self.epsilon: float = vision["layer_norm_eps"]
+
+    def tensor(self, key: str) -> Tensor:
+        """A copy, so that the file need not stay in memory."""
+        if key not in self._places:
+            raise EmileError(f"could not load the model {self._name}: its safetensors files lack {key}")
+        file, full = self._places[key]
+        return file.get_tensor(full).to(DEVICE, torch.float32, copy=True)
+
+    def affine(self, key: str) -> Affine:
+        return Affine(self.tensor(f"{key}.weight"), self.tensor(f"{key}.bias"))
+
+    def positions(self) -> Tensor:
+        return self.tensor("embeddings.position_embedding.weight")
+
+    def matrices(self) -> Iterator[tuple[str, Affine]]:
+        """One at a time: that of the patches, then the four of each layer."""
+        patches = self.affine("embeddings.patch_embedding")
+        yield "patches", Affine(patches.weight.flatten(1), patches.bias)
+        for depth in range(self.depth):
+            layer = f"encoder.layers.{depth}"
+            three = [self.affine(f"{layer}.self_attn.{letter}_proj") for letter in "qkv"]
+            joined = Affine(torch.cat([one.weight for one in three]), torch.cat([one.bias for one in three]))
+            yield f"{depth}.attend", joined.after(self.affine(f"{layer}.layer_norm1"))
+            yield f"{depth}.mix", self.affine(f"{layer}.self_attn.out_proj")
+            yield f"{depth}.widen", self.affine(f"{layer}.mlp.fc1").after(self.affine(f"{layer}.layer_norm2"))
+            yield f"{depth}.narrow", self.affine(f"{layer}.mlp.fc2")
