@@ -73,7 +73,7 @@ def _images(
     if shapes:
         yield "outlines", _with_outlines(image, shapes)
     for concept, heat in reading.heat.items():
-        yield f"heat-{concept}", _with_heat(image, heat)
+        yield f"heat-{concept}", with_heat(image, heat)
     crops = {id_: box for box, id_ in named.items()} | {
         id_: o.box for id_, o in symbols.items() if o.asserted and o.box
     }
@@ -134,6 +134,6 @@ def _labelled(image: Image.Image, boxes: Sequence[tuple[Box, str, str]]) -> Imag
     return image
 
 
-def _with_heat(image: Image.Image, heat: np.ndarray) -> Image.Image:
+def with_heat(image: Image.Image, heat: np.ndarray) -> Image.Image:
     mask = Image.fromarray((heat * 190).astype(np.uint8)).resize(image.size, Image.Resampling.BICUBIC)
     return Image.composite(Image.new("RGB", image.size, HOT), image.convert("L").convert("RGB"), mask)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from emile.kg.artworks import View, get_claims, get_decisions, get_entry, get_statements, get_views
+from emile.kg.captions import Caption, Captioner
 from emile.kg.engine import Cypher
 from emile.kg.findings import Person, Sighting, get_seen, kind_and_concept, people
 from emile.kg.pictures import box_cells, get_reading, picture_path
@@ -131,10 +132,15 @@ class Explanation:
 
     def meaning(self, symbol: str) -> Meaning | None:
         """What the symbol stands for beside the figures and scene asserted here, or else in general."""
-        present = {claim.concept for claim in self.concluded if claim.asserted}
-        meanings = self.explainer.knowledge.vocabulary.meanings
-        apt = [meaning for meaning in meanings if meaning.symbol == symbol and meaning.concept in {"", *present}]
-        return min(apt, key=lambda meaning: not meaning.concept, default=None)
+        return self._captioner.wording.meaning(symbol, {claim.concept for claim in self.concluded if claim.asserted})
+
+    @cached_property
+    def caption(self) -> Caption:
+        return self._captioner.of(self.concluded, self.seen)
+
+    @cached_property
+    def _captioner(self) -> Captioner:
+        return Captioner(self.explainer.knowledge.vocabulary)
 
     def draw(self, folder: Path | str) -> list[Path]:
         """Write each picture with its boxes and poses, outlines and heat maps, and a crop of each asserted thing."""

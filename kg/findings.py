@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from emile.kg.artworks import get_decisions
+from emile.kg.pictures import cells_box
 from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.regions import PARTS, SEGMENT, Region
-from emile.ontology.values import Box, Concept, Kind
+from emile.ontology.values import Box, Claim, Concept, Kind
 from emile.ontology.vocabulary import Vocabulary
-
-PLACE = "place"  # the facet whose classes are what a picture shows, not what sort of picture it is
 
 
 class Sighting(NamedTuple):
@@ -51,6 +50,19 @@ class Person(NamedTuple):
 def kind_and_concept(concept: Concept) -> tuple[str, str]:
     """As tables have them: a facet's name and its class's key, or else the kind and the id."""
     return (concept.group, concept.key) if concept.kind == Kind.FACET else (concept.kind.value, concept.id)
+
+
+def likely_claims(store: Store, artwork: str, least: float) -> list[Claim]:
+    """Those that are asserted or reach the confidence `least`, the likeliest first. Most of a work's are neither."""
+    return [
+        Claim(row[0], Kind(row[1]), row[2], row[3], bool(row[4]), row[5], cells_box(row[6:]))
+        for row in store.rows(
+            "SELECT concept, kind, confidence, pixels_confidence, asserted, source, x0, y0, x1, y1 FROM claim "
+            "WHERE artwork = ? AND (asserted OR confidence >= ?) ORDER BY confidence DESC, concept",
+            artwork,
+            least,
+        )
+    ]
 
 
 def get_seen(store: Store, vocabulary: Vocabulary, artwork: str) -> list[Sighting]:

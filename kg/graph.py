@@ -1,9 +1,7 @@
 """The property graph: each node and edge table, and where its rows come from. Every Cypher engine loads these."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import log
 from typing import Any, Literal
 
 from emile.kg.store import IN_LIST, Store, among
@@ -132,17 +130,6 @@ def owned_rows(store: Store, knowledge: Knowledge, table: Table, owners: Iterabl
     if table.ends and table.ends[1] == "Concept":  # the record keeps what was said of a concept since deleted
         return [row for row in rows if row[1] in knowledge.vocabulary.concepts]
     return rows
-
-
-def rarities(store: Store) -> defaultdict[str, float]:
-    """For any concept: the log of how many works there are to one that is asserted to show it.
-
-    One that no work shows is as rare as one that a single work shows. Index the result; `get` knows no such concept.
-    """
-    works = store.value("SELECT count(*) FROM artwork")
-    shown = store.rows("SELECT concept, count(*) FROM claim WHERE asserted GROUP BY concept")
-    rarest = round(log(works + 1), 2)
-    return defaultdict(lambda: rarest, {concept: round(log((works + 1) / count), 2) for concept, count in shown})
 
 
 def knowledge_rows(knowledge: Knowledge, rarity: Mapping[str, float]) -> dict[str, list[Row]]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from math import inf
 
-from emile.kg.artworks import View, get_claims, get_entry, get_views, id_batches
+from emile.kg.artworks import View, get_entry, get_views, id_batches
+from emile.kg.findings import likely_claims
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Artwork, Claim, Concept
@@ -22,7 +24,7 @@ def all_works(store: Store) -> Iterator[tuple[Artwork, list[View]]]:
 def shown(store: Store, knowledge: Knowledge, artwork: str) -> list[tuple[Concept, Claim]]:
     """What a work is asserted to show, the likeliest first."""
     vocabulary = knowledge.vocabulary
-    return [(vocabulary[c.concept], c) for c in get_claims(store, artwork) if c.asserted and c.concept in vocabulary]
+    return [(vocabulary[c.concept], c) for c in likely_claims(store, artwork, inf) if c.concept in vocabulary]
 
 
 def century(artwork: Artwork) -> int | None:

@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from filelock import FileLock
 
 from emile.kg import neo4j_writes as writes
-from emile.kg.graph import TABLE, TABLES, Row, knowledge_rows, owned_rows, rarities
+from emile.kg.graph import TABLE, TABLES, Row, knowledge_rows, owned_rows
 from emile.kg.neo4j import Neo4j, Neo4jError
+from emile.kg.postings import postings
 from emile.kg.staleness import edition, stale
 from emile.kg.store import Changes, Store
 from emile.ontology.errors import UsageError
@@ -76,7 +77,7 @@ class _Sync:
             server.transact(lambda transaction: [transaction.run(statement) for statement in writes.SCHEMA])
             server.run("CALL db.awaitIndexes()")
         since = server.transact(partial(self._begin, replace=replace))
-        rarity = rarities(store)
+        rarity = postings(store).rarity
         known = knowledge_rows(self.knowledge, rarity) if since is None else {}
         if since is None:
             self._write(partial(_replace, rows=known))

@@ -108,7 +108,8 @@ def _write_pack(parent: Path, namespace: str, concepts: Sequence[Concept], vocab
     ]
     _write_table(pack / "meanings.csv", meanings)
     phrases = [
-        {"id": id_, "phrase": p.words, "plural": p.plural, "use": p.use or "", "covers": " | ".join(sorted(p.covers))}
+        {"id": id_, "phrase": p.words, "short": p.short, "plural": p.plural, "link": p.link, "use": p.use or ""}
+        | {"covers": " | ".join(sorted(p.covers))}
         for id_, p in vocabulary.phrases.items()
         if id_ in ids
     ]

@@ -7,17 +7,18 @@ from typing import Any
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from emile.kg.artworks import get_claims, get_entry, get_statements, get_views
-from emile.kg.findings import PLACE
+from emile.kg.captions import Captioner
 from emile.kg.fragments import percent_fragment
-from emile.kg.graph import rarities
 from emile.kg.listing import all_ids, century
 from emile.kg.pictures import get_observations, get_picture
+from emile.kg.postings import postings
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.regions import Region
 from emile.ontology.skos import concept_nodes, scoring_quads, vocabulary_quads
 from emile.ontology.triples import SCHEMA, below, describe, iri, link, segment
 from emile.ontology.values import Artwork, Box, Channel, Claim, Concept, Kind
+from emile.ontology.wording import PLACE
 
 SHOWS = {
     Kind.FIGURE: "depicts", Kind.SCENE: "shows_scene", Kind.SYMBOL: "shows_symbol", Kind.POSE: "shows_pose",
@@ -42,6 +43,7 @@ class Mapping:
         self.store, self.knowledge = store, knowledge
         self.base = iri(store.meta("base_iri")).value
         self.concepts = concept_nodes(knowledge.vocabulary)
+        self.captioner = Captioner(knowledge.vocabulary)
         self.extractors: dict[tuple[str, str], NamedNode] = {}
 
     def node(self, sort: str, *ids: str) -> NamedNode:
@@ -69,7 +71,7 @@ class Mapping:
         yield from self.extractor_quads()
 
     def rarity_quads(self) -> list[Quad]:
-        rarity = rarities(self.store)
+        rarity = postings(self.store).rarity
         return [link(node, "rarity", rarity[id_]) for id_, node in self.concepts.items()]
 
     def extractor_quads(self) -> Iterator[Quad]:

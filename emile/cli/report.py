@@ -32,7 +32,7 @@ def _lines(reading: Explanation) -> Iterator[str]:
     work = reading.artwork
     yield ", ".join(filter(None, (work.title or reading.file or work.id, work.artist, work.date)))
     yield f"  id {work.id}; " + (", ".join(view.location for view in reading.views) or "no picture")
-    yield from ("", "Who")
+    yield from ("", reading.caption.label, "", "Who")
     yield from _subjects(reading, Kind.FIGURE)
     yield from (f"  {sentence}" for sentence in reading.explainer.text_verdict())
     yield from ("", "Scene")

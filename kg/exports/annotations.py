@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from emile.kg.artworks import View
+from emile.kg.captions import Caption
 from emile.kg.exports.claims import Placed, placed_works
 from emile.kg.exports.documents import Node, web_address, write_array
 from emile.kg.exports.selectors import Frame, canvas_frame, picture_frame
-from emile.kg.findings import PLACE
 from emile.kg.fragments import percent_fragment
 from emile.kg.rdf import Mapping
 from emile.kg.store import Store
@@ -16,6 +16,7 @@ from emile.ontology.knowledge import Knowledge
 from emile.ontology.regions import Region
 from emile.ontology.triples import term
 from emile.ontology.values import Box, Kind
+from emile.ontology.wording import PLACE
 
 W3C_CONTEXT = "http://www.w3.org/ns/anno.jsonld"
 IIIF_CONTEXT = "http://iiif.io/api/presentation/3/context.json"
@@ -37,17 +38,14 @@ def write_iiif(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
     write_array(out, _pages(Mapping(store, knowledge)))
 
 
-def _works(mapping: Mapping) -> Iterator[tuple[str, list[View], list[tuple[Placed, Region | None]]]]:
-    """Each work's IRI, pictures and asserted rows. A figure's class has the outline of the figure."""
-    for artwork, views, rows in placed_works(mapping.store, mapping.knowledge):
-        figures = {(p.view, p.seen.person): p.seen for p in rows if p.seen and p.concept.kind == Kind.PERSON}
-        asserted = []
-        for placed in rows:
-            if placed.row.asserted:
-                seen = placed.seen
-                shaped = figures.get((placed.view, seen.person)) if seen and seen.of_figure else seen
-                asserted.append((placed, shaped.region if shaped else None))
-        yield mapping.node("artwork", artwork).value, views, asserted
+def _works(mapping: Mapping) -> Iterator[tuple[str, list[View], Caption, list[tuple[Placed, Region | None]]]]:
+    """Each work's IRI, pictures, caption and asserted rows. A figure's class has the outline of the figure."""
+    for artwork, views, seen, rows in placed_works(mapping.store, mapping.knowledge, candidates=False):
+        figures = {(s.view, s.person): s for s in seen if s.concept.kind == Kind.PERSON}
+        shaped = [figures.get((s.view, s.person)) if s and s.of_figure else s for s in (row.seen for row in rows)]
+        regions = [s.region if s else None for s in shaped]
+        caption = mapping.captioner.caption(mapping.store, artwork, seen)
+        yield mapping.node("artwork", artwork).value, views, caption, list(zip(rows, regions, strict=True))
 
 
 def _image(mapping: Mapping, view: View) -> str:
@@ -56,8 +54,16 @@ def _image(mapping: Mapping, view: View) -> str:
 
 def _annotations(mapping: Mapping) -> Iterator[Node]:
     confidence, double = term("confidence").value, term("xsd:double").value
-    for work, views, rows in _works(mapping):
+    for work, views, caption, rows in _works(mapping):
         images = {view: {"id": _image(mapping, view), "type": "Image", "label": view.name} for view in views}
+        yield {
+            "id": f"{work}/annotation/caption",
+            "type": "Annotation",
+            "motivation": "describing",
+            "generator": {"type": "Software", "name": "Emile (caption)"},
+            "body": [_text(caption.alt, "describing"), _text(caption.label, "commenting")],
+            "target": work,
+        }
         for number, (placed, region) in enumerate(rows):
             row, concept, view, _ = placed
             target: Node = {"type": "SpecificResource", "source": work}
@@ -80,7 +86,7 @@ def _annotations(mapping: Mapping) -> Iterator[Node]:
 
 
 def _pages(mapping: Mapping) -> Iterator[Node]:
-    for work, views, rows in _works(mapping):
+    for work, views, caption, rows in _works(mapping):
         for position, view in enumerate(views):
             whole = view.canvas.partition("#")[0] or _image(mapping, view)
             frame = canvas_frame(view) if view.canvas else picture_frame(mapping.store, view)
@@ -95,11 +101,16 @@ def _pages(mapping: Mapping) -> Iterator[Node]:
                 for number, (placed, region) in enumerate(rows)
                 if placed.view == view
             ]
+            if position == 0:
+                label = {"id": f"{work}/annotation/caption", "type": "Annotation", "motivation": "commenting"}
+                target = _target(whole, frame, None, None)
+                items.insert(0, label | {"body": [_text(caption.label, "commenting")], "target": target})
             yield {
                 "@context": IIIF_CONTEXT,
                 "id": f"{work}/page/{position}",
                 "type": "AnnotationPage",
                 "label": {"none": [view.name]},
+                **({} if position else {"summary": {"en": [caption.alt]}}),
                 "items": items,
             }
 

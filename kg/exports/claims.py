@@ -1,6 +1,6 @@
 """One row a claim: what was concluded of the whole work, and each thing that has a place where it was seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from emile.kg.artworks import View, get_views, id_batches
@@ -41,39 +41,47 @@ class Placed(NamedTuple):
     seen: Sighting | None  # None for what was concluded
 
 
+class Work(NamedTuple):
+    id: str
+    views: list[View]
+    seen: list[Sighting]
+    rows: list[Placed]  # by kind, the likeliest first, but cut-out figures in their order
+
+
 def claim_rows(store: Store, knowledge: Knowledge) -> Iterator[ClaimRow]:
     """All from one state of the library. Finish or close the iterator before writing through the same store."""
     with store.reading():
-        for _, _, rows in placed_works(store, knowledge):
-            yield from (placed.row for placed in rows)
+        for work in placed_works(store, knowledge, candidates=True):
+            yield from (placed.row for placed in work.rows)
 
 
 def write_claims(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
     write_csv(out, ClaimRow._fields, claim_rows(store, knowledge))
 
 
-def placed_works(store: Store, knowledge: Knowledge) -> Iterator[tuple[str, list[View], list[Placed]]]:
-    """Each work's id, pictures and rows. Rows go by kind, the likeliest first, but cut-out figures in their order."""
+def placed_works(store: Store, knowledge: Knowledge, candidates: bool) -> Iterator[Work]:
     for ids in id_batches(store, BATCH):
         for id_, seen in seen_in(store, knowledge.vocabulary, ids).items():
-            views = get_views(store, id_)
-            yield id_, views, sorted(_placed(store, knowledge, id_, views, seen), key=_order)
+            work = Work(id_, get_views(store, id_), seen, [])
+            work.rows.extend(sorted(_placed(store, knowledge, work, candidates), key=_order))
+            yield work
 
 
-def _placed(
-    store: Store, knowledge: Knowledge, artwork: str, views: Sequence[View], seen: Sequence[Sighting]
-) -> Iterator[Placed]:
-    seen = [s for s in seen if s.concept.kind in _PLACED or s.of_figure]
+def _placed(store: Store, knowledge: Knowledge, work: Work, candidates: bool) -> Iterator[Placed]:
+    artwork, views, _, _ = work
+    seen = [s for s in work.seen if (candidates or s.asserted) and (s.concept.kind in _PLACED or s.of_figure)]
     for s in seen:
         cells = (*kind_and_concept(s.concept), s.confidence, s.asserted, s.extractor, *s.cells)
         yield Placed(ClaimRow._make((artwork, views[s.view].name, *cells)), s.concept, views[s.view], s)
     listed, sure = {s.concept.id for s in seen}, {s.concept.id for s in seen if s.asserted}
     chief, file = (views[0], views[0].name) if views else (None, "")
     for id_, confidence, asserted, *rest in store.rows(
-        "SELECT concept, confidence, asserted, source, x0, y0, x1, y1 FROM claim WHERE artwork = ?", artwork
+        "SELECT concept, confidence, asserted, source, x0, y0, x1, y1 FROM claim WHERE artwork = ? AND (asserted OR ?)",
+        artwork,
+        candidates,
     ):
         # The catalogue may assert a symbol that the picture only hints at.
-        if (concept := knowledge.vocabulary.concepts.get(id_)) and id_ not in (sure if asserted else listed):
+        if id_ not in (sure if asserted else listed) and (concept := knowledge.vocabulary.concepts.get(id_)):
             row = ClaimRow._make((artwork, file, *kind_and_concept(concept), confidence, bool(asserted), *rest))
             yield Placed(row, concept, chief, None)
 

@@ -4,6 +4,7 @@ import re
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
+from emile.kg.captions import Captioner
 from emile.kg.listing import all_ids, all_works, century, shown
 from emile.kg.rdf import SHOWS
 from emile.kg.store import Store
@@ -13,7 +14,7 @@ from emile.ontology.triples import segment
 # Gephi takes the keys `label` and `weight` for its own.
 _KEYS = {
     "node": "label:string kind:string identifier:string family:string iconclass:string artist:string date:string "
-    "earliest:long latest:long century:long collection:string file:string",
+    "earliest:long latest:long century:long collection:string file:string alt_text:string",
     "edge": "weight:double relation:string basis:string",
 }
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -40,12 +41,13 @@ def write_graphml(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
                 family=c.group,
                 iconclass=c.iconclass,
             )
+    captioner = Captioner(knowledge.vocabulary)
     for a, views in all_works(store):
         file = views[0].name if views else ""
         write(
             "node", f'id="artwork:{segment(a.id)}"', label=a.title or file or a.id, kind="artwork", identifier=a.id,
             artist=a.artist, date=a.date, earliest=a.earliest, latest=a.latest, century=century(a),
-            collection=a.collection, file=file,
+            collection=a.collection, file=file, alt_text=captioner.caption(store, a.id).alt,
         )  # fmt: skip
     for id_ in all_ids(store):
         for c, claim in shown(store, knowledge, id_):

@@ -13,6 +13,7 @@ from emile.ontology.values import Artwork, Kind
 CONTEXT = "https://linked.art/ns/v1/linked-art.json"
 _ARTWORK = {"id": "http://vocab.getty.edu/aat/300133025", "type": "Type", "_label": "Artwork"}
 _PRIMARY_NAME = {"id": "http://vocab.getty.edu/aat/300404670", "type": "Type", "_label": "Primary Name"}
+_DESCRIPTION = {"id": "http://vocab.getty.edu/aat/300411780", "type": "Type", "_label": "Description"}
 _DIGITAL_IMAGE = {"id": "http://vocab.getty.edu/aat/300215302", "type": "Type", "_label": "Digital Image"}
 
 
@@ -26,6 +27,12 @@ def _record(mapping: Mapping, a: Artwork, views: list[View]) -> Node:
     title = [{"type": "Name", "classified_as": [_PRIMARY_NAME], "content": a.title}] if a.title else []
     production = filled(timespan=_timespan(a), carried_out_by=a.artist and [{"type": "Person", "_label": a.artist}])
     notes = [*a.fields.items(), *(("Subject", subject) for subject in a.subjects)]
+    caption = mapping.captioner.caption(mapping.store, a.id)
+    texts = [
+        {"type": "LinguisticObject", "_label": name, "classified_as": [_DESCRIPTION], "content": text}
+        for name, text in (("Alt text", caption.alt), ("Wall label", caption.label))
+    ]
+    visual = {"id": f"{id_}/visual", "type": "VisualItem", "_label": a.title or a.id, "referred_to_by": texts}
     return {"@context": CONTEXT} | filled(
         id=id_,
         type="HumanMadeObject",
@@ -35,7 +42,7 @@ def _record(mapping: Mapping, a: Artwork, views: list[View]) -> Node:
         produced_by=production and {"type": "Production", **production},
         member_of=a.collection and [{"type": "Set", "_label": a.collection}],
         referred_to_by=[{"type": "LinguisticObject", "_label": name, "content": text} for name, text in notes if text],
-        shows=[{"id": f"{id_}/visual", "type": "VisualItem", "_label": a.title or a.id, **_subjects(mapping, a.id)}],
+        shows=[visual | _subjects(mapping, a.id)],
         representation=[_image(view) for view in views],
     )
 

@@ -65,6 +65,8 @@ class Archive(Mapping):
         graph = Parts(
             node, describe(node, "", minted=entry.minted, pixels_only=entry.pixels_only, subject_list=subjects)
         )
+        caption = self.captioner.caption(self.store, id_)
+        graph.own += describe(node, "", alt_text=caption.alt, wall_label=caption.label)
         aliases = self.store.column("SELECT id FROM alias WHERE artwork = ? ORDER BY id", id_)
         graph.own += [link(node, "alias", alias) for alias in aliases]
         self.add_decisions(graph, id_, "decided_earlier", _EARLIER)

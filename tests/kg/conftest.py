@@ -16,8 +16,9 @@ import pytest
 from benchmarks.synthetic import fill
 from emile.kg import artworks, pictures
 from emile.kg.cypher_index import CypherIndex
-from emile.kg.graph import TABLES, knowledge_rows, owned_rows, rarities
+from emile.kg.graph import TABLES, knowledge_rows, owned_rows
 from emile.kg.neo4j import Neo4j
+from emile.kg.postings import postings
 from emile.kg.store import Store
 
 START_NEO4J = Path(__file__).resolve().parents[2] / "deploy" / "neo4j" / "start.sh"
@@ -56,7 +57,7 @@ class Graphs:
 
     @staticmethod
     def wanted(store, knowledge):
-        rows = knowledge_rows(knowledge, rarities(store))
+        rows = knowledge_rows(knowledge, postings(store).rarity)
         for table in TABLES:
             if table.sql:
                 rows[table.name] = owned_rows(store, knowledge, table, store.column(f"SELECT id FROM {table.owner}"))

@@ -1,0 +1,306 @@
+"""Puts a work's facts into English."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from emile.kg.captions.facts import Facts, Guess, Someone
+from emile.ontology.english import definite, listed, number, sentence
+from emile.ontology.phrases import Use
+from emile.ontology.values import Kind
+from emile.ontology.wording import Wording, Words
+
+NOTHING = "Nothing in this work has been identified."
+UNKNOWN = "the subject has not been identified"
+ALT_THINGS, LABEL_THINGS = 2, 4
+MOST_NAMES, MOST_STRANGERS, MOST_BORNE, MOST_PARTS, MOST_IN_ORDER = 4, 3, 2, 6, 5
+_SUBJECTS = {Kind.FIGURE, Kind.SCENE, Kind.FACET, Kind.PART}
+
+
+class Writer:
+    """Writes one text. `stated` and `hedged` then hold the concepts that it rests on."""
+
+    def __init__(self, wording: Wording, facts: Facts) -> None:
+        self._wording, self._facts = wording, facts
+        self.stated: dict[str, Words] = {}
+        self.hedged: dict[str, Words] = {}
+
+    def alt(self) -> str:
+        facts = self._facts
+        clauses = [self._opening(brief=True)]
+        if not facts.scene:
+            clauses += [self._others(ALT_THINGS, only_usual=True), *self._subject_guesses(brief=True)]
+        uses = (Use.PLACE,) if any(clauses) else (Use.PLACE, Use.KIND)
+        clauses += map(self._hedge, self._class_guesses(*uses)[:1])
+        return _paragraph(clauses) or _paragraph((*self._classes(), self._parts())) or NOTHING
+
+    def label(self) -> str:
+        clauses = [self._opening(brief=False), *self._places(), *self._subject_guesses(brief=False)]
+        clauses += [self._whereabouts(), self._in_order(), *self._figure_classes(), self._others(LABEL_THINGS)]
+        clauses += [self._scenery(), self._parts(), *self._classes(), self._meaning()]
+        known = (*self.stated.values(), *self.hedged.values())
+        if any(clauses) and not any(w.concept.kind in _SUBJECTS for w in known):
+            clauses.append(UNKNOWN)
+        return _paragraph(clauses) or NOTHING
+
+    def _say(self, words: Words) -> str:
+        self.stated[words.id] = words
+        return words.phrase
+
+    def _all(self, said: Iterable[Words]) -> str:
+        return listed(map(self._say, said))
+
+    def _guess(self, guess: Guess) -> str:
+        self.hedged[guess.words.id] = guess.words
+        return guess.words.phrase
+
+    def _hedge(self, guess: Guess) -> str:
+        return f"{'probably' if guess.probable else 'possibly'} {self._guess(guess)}"
+
+    def _unsaid(self, some: Iterable[Words]) -> list[Words]:
+        return [words for words in some if words.id not in self.stated]
+
+    def _of_use(self, *uses: Use) -> list[Words]:
+        return [words for words in self._facts.classes if words.use in uses]
+
+    def _class_guesses(self, *uses: Use) -> list[Guess]:
+        return [guess for use in uses for guess in self._facts.class_guesses if guess.words.use == use]
+
+    def _opening(self, brief: bool) -> str:
+        """The kind of picture and its subject, or what can be seen where no subject is sure."""
+        facts, kinds, places = self._facts, self._of_use(Use.KIND), self._of_use(Use.PLACE)
+        drawn = {part.concept.group for part in facts.parts}
+        if whole := [kind for kind in kinds if kind.concept.key in drawn]:
+            return self._say(whole[0])
+        subject = self._subject(brief)
+        hedged = subject.startswith(("probably ", "possibly "))
+        kind = kinds[0] if kinds and not hedged and not (subject and brief) else None
+        if places:
+            link, who = "of", f"{subject} at {self._all(places)}" if subject else self._all(places)
+        else:
+            link, who = (kind and kind.link) or "with", subject or self._strangers(brief)
+        if not who:
+            return self._sights(kind, brief)
+        # A kind of picture is not said of a subject that is a kind itself, such as "a devotional image".
+        text = f"{self._say(kind)} {link} {who}" if kind and not (facts.scene and facts.scene.link) else who
+        if facts.setting and not places:
+            comma = "," * any(joint in text for joint in (" with ", " wearing ", ","))
+            text += f"{comma} {facts.setting.link} {self._say(facts.setting)}"
+        if not subject and len(facts.strangers) == len(facts.figure_guesses) == 1 and not facts.scene_guess:
+            [guess] = facts.figure_guesses
+            if facts.heads <= 1 or facts.strangers[0].words.id in guess.words.usual:
+                text += f", {self._hedge(guess)}"
+        return text
+
+    def _subject(self, brief: bool) -> str:
+        facts = self._facts
+        scene, guess = facts.scene, facts.scene_guess
+        if scene:
+            text, covered, link = self._say(scene), scene.covers, f" {scene.link}" if scene.link else ", with"
+            if guess and scene.id in guess.words.covers:
+                text, covered, link = f"{text}, {self._hedge(guess)}", covered | guess.words.covers, ", with"
+        elif guess and facts.figures and ((brief and guess.probable) or _covers(guess.words, facts.figures)):
+            text, covered, link = self._hedge(guess), guess.words.covers, ", with"
+        elif len(facts.figures) == 1:
+            return self._described(facts.figures[0], brief)
+        else:
+            return self._all(figure.words for figure in facts.figures[:MOST_NAMES])
+        # In a label, those of whom there is more to say come in a sentence of their own.
+        beside = [f.words for f in facts.figures if f.words.id not in covered and (brief or not _has_news(f))]
+        if brief and scene and not scene.link:
+            beside += [words for words in facts.things if words.id in scene.usual][: max(ALT_THINGS - len(beside), 0)]
+        return f"{text}{link} {self._all(beside[:MOST_NAMES])}" if beside else text
+
+    def _strangers(self, brief: bool) -> str:
+        facts = self._facts
+        if facts.cut_out or any(words.use == Use.SOMEONE for its in facts.classed for words in its):
+            return self._census()
+        if len(facts.strangers) == 1:
+            return self._described(facts.strangers[0], brief)
+        return self._all(stranger.words for stranger in facts.strangers[:MOST_STRANGERS])
+
+    def _sights(self, kind: Words | None, brief: bool) -> str:
+        """For a work in which nobody can be named or described. A guess at its subject says more, and comes first."""
+        facts = self._facts
+        if facts.scene_guess or facts.figure_guesses:
+            return self._say(kind) if kind and not brief else ""
+        shown = [*facts.things, *filter(None, [facts.setting]), *facts.scenery][: ALT_THINGS if brief else LABEL_THINGS]
+        heads = ["people" if facts.heads > 1 else "a person"] * (facts.heads > 0 and not (kind and kind.link))
+        if not (sights := listed([*heads, *map(self._say, shown)])):
+            return self._say(kind) if kind else ""
+        return f"{self._say(kind)} with {sights}" if kind else f"a picture showing {sights}"
+
+    def _census(self) -> str:
+        figures = self._facts.classed
+        if len(figures) == 1:
+            return self._classed(figures[0])
+        nouns = Counter(next((words for words in its if words.use == Use.SOMEONE), None) for its in figures)
+        unknown = nouns.pop(None, 0)
+        counts = [self._counted(words, count) for words, count in nouns.most_common()]
+        if counts and not unknown:
+            return listed(counts)
+        return f"{number(len(figures))} figures" + (f", among them {listed(counts)}" if counts else "")
+
+    def _counted(self, words: Words, count: int) -> str:
+        phrase = self._say(words)
+        return phrase if count == 1 else f"{number(count)} {words.plural}"
+
+    def _classed(self, classes: Sequence[Words]) -> str:
+        noun = next((self._say(words) for words in classes if words.use == Use.SOMEONE), "a figure")
+        return f"{noun} {self._all(words for words in classes if words.use == Use.MANNER)}".strip()
+
+    def _described(self, someone: Someone, brief: bool) -> str:
+        pose, worn, held = self._borne(someone, 1 if brief else MOST_BORNE)
+        first, *rest = [*filter(None, (pose, worn and f"wearing {worn}", held and f"with {held}"))] or [""]
+        return ", ".join([f"{self._say(someone.words)} {first}".strip(), *rest])
+
+    def _borne(self, someone: Someone, most: int) -> tuple[str, str, str]:
+        held = [*someone.having(Use.THING)[:MOST_BORNE], *someone.having(Use.FEATURE)[:most]]
+        return self._all(someone.having(Use.MANNER)), self._all(someone.having(Use.WORN)[:most]), self._all(held[:3])
+
+    def _whereabouts(self) -> str:
+        """Who is where, and with what."""
+        facts = self._facts
+        everyone = (facts.figures or facts.strangers)[:MOST_NAMES]
+        if len(everyone) == 1 and everyone[0].words.id in self.stated and not facts.scene:
+            return ""
+        told = sorted(filter(_has_news, everyone), key=lambda someone: (not someone.side, someone.side))
+        clauses = [self._clause(someone, turn) for turn, someone in enumerate(told)]
+        if len(clauses) == 2 and not any("," in clause or " and " in clause for clause in clauses):
+            return ", and ".join(clauses)
+        return _paragraph(clauses)
+
+    def _clause(self, someone: Someone, turn: int) -> str:
+        words = someone.words
+        said = (*self.stated.values(), *self.hedged.values())
+        known = words.id in self.stated or any(words.id in other.covers for other in said)
+        name = self._say(words)
+        if known:
+            name = words.short if words.concept.kind == Kind.FIGURE else definite(name)
+        pose, worn, held = self._borne(someone, MOST_BORNE)
+        is_, s = ("are", "") if words.many else ("is", "s")
+        if pose or someone.side:
+            if pose:
+                start = f"{name} {is_} {'shown ' * pose.startswith('with ')}{pose} {someone.side}"
+            else:
+                start = f"{someone.side} {is_} {name}" if turn % 2 else f"{name} {is_} {someone.side}"
+            return ", ".join(filter(None, (start.strip(), worn and f"wearing {worn}", held and f"with {held}")))
+        shown = f"{is_} shown with {held}" if held else ""
+        return f"{name} {listed(filter(None, (worn and f'wear{s} {worn}', shown)))}"
+
+    def _in_order(self) -> str:
+        figures = self._facts.classed
+        kinds = {tuple(words.id for words in its if words.use in {Use.SOMEONE, Use.MANNER}) for its in figures}
+        if self._facts.cut_out == len(figures) <= MOST_IN_ORDER and len(kinds) > 1:
+            return f"in reading order they are {listed(map(self._classed, figures))}"
+        return ""
+
+    def _others(self, most: int, only_usual: bool = False) -> str:
+        facts = self._facts
+        some = [words for words in self._unsaid(facts.things) if not only_usual or words.id in facts.usual][:most]
+        if len(some) > 2:
+            return f"other details include {self._all(some)}"
+        is_ = "are" if len(some) > 1 or any(words.many for words in some) else "is"
+        verb = f"{is_} also shown" if facts.figures and not facts.scene else f"can{' also' * bool(self.stated)} be seen"
+        return f"{self._all(some)} {verb}" if some else ""
+
+    def _scenery(self) -> str:
+        some = self._unsaid(filter(None, (self._facts.setting, *self._facts.scenery)))[:MOST_BORNE]
+        return f"the setting includes {self._all(some)}" if some else ""
+
+    def _parts(self) -> str:
+        parts = self._facts.parts[:MOST_PARTS]
+        if not parts:
+            return ""
+        return f"{'its' if self.stated else 'a drawing whose'} parts include the {self._all(parts)}"
+
+    def _places(self) -> Iterator[str]:
+        for place in self._of_use(Use.PLACE):
+            self._say(place)
+            yield place.concept.description
+        for guess in self._class_guesses(Use.PLACE):
+            yield f"the place {'is probably' if guess.probable else 'may be'} {self._guess(guess)}"
+
+    def _subject_guesses(self, brief: bool) -> Iterator[str]:
+        facts = self._facts
+        sure = facts.scene or facts.figures
+        scene = facts.scene_guess if facts.scene_guess and facts.scene_guess.words.id not in self.hedged else None
+        figures = [guess for guess in facts.figure_guesses if guess.words.id not in self.hedged]
+        if scene:
+            verb = "is probably" if scene.probable else "may be"
+            yield (
+                self._hedge(scene)
+                if not sure and (brief or not self.stated)
+                else f"the scene {verb} {self._guess(scene)}"
+            )
+        if not figures or (brief and (sure or facts.scene_guess)):
+            return
+        probable, rivals = figures[0].probable, not sure and facts.heads <= 1
+        opens = not (self.stated or self.hedged)
+        names = listed(map(self._guess, figures), "or" if rivals else "and")
+        is_ = "are" if (len(figures) > 1 and not rivals) or figures[-1].words.many else "is"
+        if brief or opens:
+            yield f"{'probably' if probable else 'possibly'} {names}"
+        elif sure or facts.scene_guess:
+            yield f"{names} {f'{is_} probably' if probable else 'may be'} present{' too' * bool(sure)}"
+        else:
+            yield f"it {'probably shows' if probable else 'may show'} {names}"
+
+    def _classes(self) -> Iterator[str]:
+        if manners := self._of_use(Use.MANNER):
+            yield f"it is {self._all(manners)}"
+        if others := self._of_use(Use.CLASS):
+            yield f"it is classed as {self._by_facet(others)}"
+        # A doubt about the kind of picture is of no interest once its subject is known.
+        uses = (Use.MANNER,) if self._facts.scene or self._facts.figures else (Use.KIND, Use.MANNER)
+        for guess in self._class_guesses(*uses)[:1]:
+            yield f"it {'is probably' if guess.probable else 'may be'} {self._guess(guess)}"
+
+    def _by_facet(self, classes: Iterable[Words]) -> str:
+        facets: dict[str, list[Words]] = {}
+        for words in classes:
+            facets.setdefault(words.concept.group.replace("_", " "), []).append(words)
+        said = {facet: self._all(its) for facet, its in facets.items()}
+        return listed(text if facet in text.casefold() else f"{text} ({facet})" for facet, text in said.items())
+
+    def _figure_classes(self) -> Iterator[str]:
+        counts = Counter(words for its in self._facts.classed for words in its)
+        clauses = []
+        for words in self._unsaid(words for words, _ in counts.most_common()):
+            count, what = counts[words], self._by_facet([words]) if words.use == Use.CLASS else self._say(words)
+            who = (
+                f"{number(count)}{' of the figures' * (not clauses)}" if len(self._facts.classed) > 1 else "the figure"
+            )
+            verb = f"{'is' if count == 1 else 'are'}{' classed as' * (words.use == Use.CLASS and not clauses)}"
+            clauses.append(f"{who} {verb} {words.plural if words.use == Use.SOMEONE and count > 1 else what}")
+        yield listed(clauses)
+
+    def _meaning(self) -> str:
+        """Of one symbol that has been named and belongs to the subject. A tree behind a saint is only a tree."""
+        facts = self._facts
+        present = {*(figure.words.id for figure in facts.figures), *([facts.scene.id] if facts.scene else [])}
+        found = [
+            (words, meaning)
+            for words in self.stated.values()
+            if words.use != Use.SOMEONE and (meaning := self._wording.meaning(words.id, present))
+            if meaning.concept or ((words.id in facts.usual or facts.cut_out) and words.use == Use.THING)
+        ]
+        if not found:
+            return ""
+        words, meaning = min(found, key=lambda pair: (not pair[1].concept, pair[0].use != Use.THING))
+        # Nothing has checked that the context holds here, so the sentence is a general one that names it.
+        general = meaning.context in {"", "in general"}
+        start = definite(words.phrase) if general else f"{meaning.context}, {words.phrase}"
+        verb = f"stand{'s' * (not words.many)}" if meaning.concept else "can stand"
+        return f"{start} {verb} for {meaning.text}"
+
+
+def _covers(scene: Words, figures: Iterable[Someone]) -> bool:
+    return all(figure.words.id in scene.covers for figure in figures)
+
+
+def _has_news(someone: Someone) -> bool:
+    return bool(someone.side or someone.borne)
+
+
+def _paragraph(clauses: Iterable[str]) -> str:
+    return " ".join(sentence(clause) for clause in clauses if clause)
