@@ -13,6 +13,7 @@ from emile.extractors import training
 from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
 from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
 from emile.extractors.wording import all_prompts
+from emile.ontology.settings import BUILT_IN
 from emile.ontology.vocabulary import Vocabulary
 from emile.shelf import Shelf
 from emile.training.trainer import Trainer
@@ -23,7 +24,8 @@ LABELS = Path(training.__file__).with_name("labels")
 
 
 def write_prompts() -> str:
-    texts = all_prompts(Vocabulary.load())
+    packs = sorted(path.parent.name for path in BUILT_IN.glob("*/pack.toml"))
+    texts = list(dict.fromkeys(text for pack in packs for text in all_prompts(Vocabulary.load(base=pack))))
     vectors = embed_texts(texts, DEFAULT_ENCODER)
     WeightFile({"vectors": vectors}, {"keys": [prompt_key(text) for text in texts]}).write(SHIPPED_PROMPTS)
     return f"{len(texts)} prompts"
