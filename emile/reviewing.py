@@ -22,7 +22,7 @@ VERDICTS = {
     "reject": False, "rejected": False, "no": False, "false": False, "0": False,
 }  # fmt: skip
 COLUMNS = ["number", "artwork", "concept", "verdict", "who", "when", "note", "undone"]
-_CLAIMED = {Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE}
+_CLAIMED = {Kind.FIGURE, Kind.SCENE, Kind.SYMBOL, Kind.POSE, Kind.FACET, Kind.PART}
 
 
 class Reviewer:
@@ -89,7 +89,9 @@ class Reviewer:
     def _decision(self, artwork: Path | str, concept: str, accepted: bool, who: str, when: str, note: str) -> Decision:
         found = self._shelf.knowledge.vocabulary.one(concept)
         if found.kind not in _CLAIMED:
-            raise UsageError(f"{found.id} is a {found.kind}; a decision is about a figure, scene, symbol or pose")
+            raise UsageError(
+                f"{found.id} is a {found.kind}; a decision is about a figure, scene, symbol, pose, class or part"
+            )
         id_ = resolve(self._shelf.store, artwork)
         return Decision(id_, found.id, accepted, who or getpass.getuser(), _moment(when) if when else _now(), note)
 

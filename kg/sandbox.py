@@ -75,13 +75,30 @@ def run_sparql(
 
     A parameter replaces the variable of its name. A `str` is a literal; for an IRI pass a `pyoxigraph.NamedNode`.
     """
+    return _run(_sparql_request(snapshot, query, parameters or {}), limits)
+
+
+def write_sparql(
+    snapshot: Path, query: str, media_types: Mapping[str, str | None], dataset: Mapping[str, list[str]],
+    limits: Limits = DEFAULT_LIMITS,
+) -> tuple[str | None, bytes]:  # fmt: skip
+    """The answer as a document, with its media type: that of `media_types` for "solutions", or for a "graph".
+
+    `dataset` may list the IRIs of the `default_graph` and of the `named_graphs`.
+    """
+    request = _sparql_request(snapshot, query, {}) | {"media_types": media_types, "dataset": dataset}
+    [[media_type, document]] = _run(request, limits).to_numpy().tolist()
+    return media_type, document
+
+
+def _sparql_request(snapshot: Path, query: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
     from emile.kg import sparql_text
     from emile.ontology.prefixes import PREFIXES
 
-    _check_values(query, {name: value for name, value in (parameters or {}).items() if isinstance(value, str)})
-    text = sparql_text.checked(query.removeprefix("\ufeff"), parameters or {})
-    request = {"path": str(snapshot), "query": text, "twin": sparql_text.disarmed(text), "prefixes": PREFIXES}
-    return _run({"engine": "oxigraph", **request}, limits)
+    _check_values(query, {name: value for name, value in parameters.items() if isinstance(value, str)})
+    text = sparql_text.checked(query.removeprefix("\ufeff"), parameters)
+    twin = sparql_text.disarmed(text)
+    return {"engine": "oxigraph", "path": str(snapshot), "query": text, "twin": twin, "prefixes": PREFIXES}
 
 
 def _check_values(query: str, parameters: Mapping[str, Any]) -> None:

@@ -161,9 +161,18 @@ def _oxigraph(request: Request) -> Answer:
     try:
         if request["twin"]:
             pyoxigraph.Store().query(request["twin"], prefixes=request["prefixes"])
-        result = pyoxigraph.Store.read_only(request["path"]).query(request["query"], prefixes=request["prefixes"])
+        dataset: Any = {part: [*map(pyoxigraph.NamedNode, iris)] for part, iris in request.get("dataset", {}).items()}
+        graph = pyoxigraph.Store.read_only(request["path"])
+        result = graph.query(request["query"], prefixes=request["prefixes"], **dataset)
     except SyntaxError as error:
         raise ValueError(f"the query is not valid SPARQL: {str(error)[:300]}") from error
+    if "media_types" in request:
+        is_graph = isinstance(result, pyoxigraph.QueryTriples)
+        media_type = request["media_types"]["graph" if is_graph else "solutions"]
+        formats: Any = pyoxigraph.RdfFormat if is_graph else pyoxigraph.QueryResultsFormat
+        document = result.serialize(format=formats.from_media_type(media_type)) if media_type else b""
+        yield from (["media_type", "document"], [media_type, document])
+        return
     if isinstance(result, pyoxigraph.QueryBoolean):
         yield from (["answer"], [bool(result)])
         return
