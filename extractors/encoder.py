@@ -57,12 +57,16 @@ class Encoder:
     def embed(self, images: Sequence[Image.Image]) -> Tensor:
         return torch.stack([encoding.embedding for encoding in self.encode(images)])
 
+    def attention(self, tokens: Tensor) -> Tensor:
+        """(patches, heads): how much of each patch goes into the picture's embedding."""
+        return (tokens @ self._keys.T).softmax(-2)
+
     def pool(self, tokens: Tensor, masks: Tensor | None = None) -> Tensor:
         """A unit embedding for each mask (regions, patches) of weights between 0 and 1.
 
         With no masks, one for the whole picture, or for each of a stack of pictures.
         """
-        attention = (tokens @ self._keys.T).softmax(-2)
+        attention = self.attention(tokens)
         if masks is None:  # project after pooling, not before
             mixed = (attention.mT @ tokens).view(-1, self._heads, self.width)
             pooled = torch.einsum("phw,hdw->phd", mixed, self._value.view(self._heads, -1, self.width))
