@@ -17,6 +17,16 @@ def pose_is_installed() -> bool:
     return find_spec("mediapipe") is not None
 
 
+def left_out(effort: Effort) -> str:
+    """What an ingest tells its user it will not look for, if anything."""
+    if effort == Effort.FAST:
+        return (
+            "The fast effort leaves out the extractors yolo, regions, cam, pose and layout, so it finds no people, "
+            "symbols or poses. Ingest again at a higher effort to add them."
+        )
+    return "" if pose_is_installed() else "Pose is off, because the `pose` extra is not installed."
+
+
 def tuning_file(encoder: str, name: str) -> WeightFile | None:
     """`channels` or `student`. They belong to the default encoder, whatever the vocabulary."""
     return WeightFile.read(SHIPPED / f"{name}.safetensors") if encoder == DEFAULT_ENCODER else None
