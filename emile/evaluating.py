@@ -20,7 +20,7 @@ from emile.rescoring import BATCH, Rescorer
 from emile.shelf import Shelf
 from emile.training.examples import Embedder, Item, Items, gathered, labelled_files, marks, stored_reading
 from emile.training.pictures import with_images
-from emile.training.scores import Scores
+from emile.training.scores import Scores, listed
 from emile.training.scratch import scratch_store
 
 BUILT_IN = {"figure": Kind.FIGURE, "figures": Kind.FIGURE, "saints": Kind.FIGURE} | dict.fromkeys(
@@ -54,7 +54,7 @@ def _of_facet(shelf: Shelf, facet: Facet, path: Path | None, found: Items, close
     meant = {column_key(concepts[id_].label): key for id_, key in zip(facet.ids, keys, strict=True) if id_ in concepts}
     meant |= {key: key for key in keys} | {UNKNOWN: UNKNOWN}
     if strange := sorted(found.labels.keys() - meant.keys()):
-        progress.note(f"Counted as unknown, since {facet.name} has no such class: {', '.join(strange[:20])}.")
+        progress.note(f"Counted as unknown, since {facet.name} has no such class: {listed(strange)}.")
     items, embeddings = Embedder(shelf, facet.encoder, progress).embed(found.items)
     if path and facet.extractor == FINE_TUNED:
         looker = PixelFacet(path)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from emile.extractors.training.fine_tune_options import FineTune
-from emile.training.scores import Scores
+from emile.training.scores import Scores, listed
 
 PRECISION = 0.9  # that asserted classes had on held-out examples, where the threshold is set
 FEW = 100  # held-out examples, below which the figures are given with their margin
@@ -60,7 +60,7 @@ class Account:
             return ["Nothing could be measured: no class has two pictures that are not duplicates."]
         lines = self.scores.warnings()
         if unmeasured := [key for key, held in zip(self.keys, self.scores.truth.any(0), strict=True) if not held]:
-            lines.append(f"Learned but not measured, for want of pictures to hold out: {', '.join(unmeasured)}.")
+            lines.append(f"Learned but not measured, for want of pictures to hold out: {listed(unmeasured)}.")
         if self.measured < FEW:
             lines.append(f"With {self.measured} held out, a figure can be off by {self.measured**-0.5:.2f} by chance.")
         if self.losses and not np.argmin(self.losses):

@@ -30,7 +30,7 @@ from emile.shelf import Shelf
 from emile.training.card import PRECISION, Account
 from emile.training.examples import Embedder, Item, gathered, labelled_files, marks
 from emile.training.reviewed import reviewed_claims
-from emile.training.scores import Scores
+from emile.training.scores import Scores, listed
 
 LEAST_THRESHOLD = 0.6
 PLENTY = 50  # examples of every class, from which prompts no longer help, and their model need not load
@@ -153,7 +153,7 @@ class _Training:
         lesson, fold = self._lesson, self._fold
         train, check, tested = fold > CHECKED, fold == CHECKED, fold == TESTED
         if scarce := [key for key, taught in zip(self._keys, lesson.truth[train].any(0), strict=True) if not taught]:
-            cause = f"fine-tuning holds out two fifths of the groups, which leaves no picture of {', '.join(scarce)}"
+            cause = f"fine-tuning holds out two fifths of the groups, which leaves no picture of {listed(scarce)}"
             raise InputError(self._account.source, f"{cause}; add pictures, or leave out --fine-tune")
         backbone = Backbone.pretrained(options.backbone)
         # More epochs may be asked of a run that was interrupted; any other change starts afresh.

@@ -12,6 +12,7 @@ import pandas as pd
 from emile.extractors.facets import UNKNOWN
 
 MEAN, ALL, NOTHING = "(mean)", "(all)", "(none)"
+MOST_NAMED = 20
 MOST_DRAWN = 40  # classes; of more, the picture shows those with the most mistakes
 
 
@@ -76,7 +77,7 @@ class Scores:
     def warnings(self) -> list[str]:
         missed = self.truth.any(0) & ~self.predicted.any(0)
         never = [key for key, is_missed in zip(self.keys, missed, strict=True) if is_missed and key != UNKNOWN]
-        return [f"Never predicted: {', '.join(never)}."] * bool(never)
+        return [f"Never predicted: {listed(never)}."] * bool(never)
 
     def confusion(self) -> pd.DataFrame:
         """Labels down, predictions across. Among several labels, each one missed is paired with each one added."""
@@ -110,6 +111,10 @@ class Scores:
                 axes.text(column, row, table.iat[row, column], ha="center", va="center", color=colour, size=9)
             path.parent.mkdir(parents=True, exist_ok=True)
             figure.savefig(path, format="png", dpi=110, bbox_inches="tight")
+
+
+def listed(keys: Sequence[str]) -> str:
+    return ", ".join(keys[:MOST_NAMED]) + f" and {len(keys) - MOST_NAMED:,} more" * (len(keys) > MOST_NAMED)
 
 
 def _rates(counts: pd.DataFrame) -> pd.DataFrame:

@@ -104,19 +104,14 @@ class Trainer:
         return summary
 
     def parts(
-        self,
-        data: Path | str,
-        name: str = "",
-        output: Path | str | None = None,
-        epochs: int | None = None,
-        seed: int = 0,
-    ) -> "pd.DataFrame":
+        self, data: Path | str, name: str = "", output: Path | str | None = None, epochs: int | None = None,
+        seed: int = 0, names: Path | str | None = None,
+    ) -> "pd.DataFrame":  # fmt: skip
         """Train a model of drawings' parts, for `ingest(parts=name)`. With `output` it goes to that file instead."""
         from emile.training.parts import train_parts
 
-        return train_parts(
-            self._shelf, Path(data), name, Path(output) if output else None, epochs, seed, self._progress
-        )
+        file, table = (Path(path) if path else None for path in (output, names))
+        return train_parts(self._shelf, Path(data), name, file, epochs, seed, self._progress, table)
 
     def symbols(self, labels: Path | str, pictures: Path | None = None, encoder: str | None = None) -> "pd.DataFrame":
         """Calibrate the region namer on a table of `file`, `concept`, `x`, `y` and `right`."""
