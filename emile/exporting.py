@@ -1,18 +1,20 @@
-"""Puts an export where it was asked for."""
+"""Puts an export or a report where it was asked for."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from emile.kg.exports import export
 from emile.kg.store import FILE_NAME, Store
 from emile.ontology.errors import InputError, UsageError
-from emile.ontology.knowledge import Knowledge
 
 
-def export_to(store: Store, knowledge: Knowledge, format: str, output: Path | str | BinaryIO) -> None:
+@contextmanager
+def whole_file(store: Store, output: Path | str | BinaryIO) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all."""
     if not isinstance(output, Path | str):
-        export(store, knowledge, format, output)
+        yield output
         return
     given = Path(output)
     path = given.resolve()
@@ -22,7 +24,7 @@ def export_to(store: Store, knowledge: Knowledge, format: str, output: Path | st
     partial = given if in_place else path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
-            export(store, knowledge, format, file)
+            yield file
         if not in_place:
             partial.replace(path)
     except OSError as error:

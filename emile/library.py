@@ -107,6 +107,15 @@ class Library:
             graph = server or self._indexes.bench(knowledge, linking=False).for_scoring([id_])
             return explain(store, knowledge, id_, graph)
 
+    def caption(self, *artworks: Path | str) -> pd.DataFrame:
+        """Alt text and a wall label for these works, or for all, with the concepts that they state and hedge."""
+        import pandas as pd
+
+        from emile.kg.captions import COLUMNS, Captioner
+
+        captioner = Captioner(self._current().vocabulary)
+        return pd.DataFrame(captioner.rows(self._shelf.store, [*map(self._id, artworks)]), columns=list(COLUMNS))
+
     def related(self, artwork: Path | str, limit: int = 10, by: str = "symbols") -> pd.DataFrame:
         """The most closely linked works, with reasons. `by` is symbols, figure, scene, pose or look."""
         from emile.queries import linking, similar
@@ -193,9 +202,21 @@ class Library:
 
     def export(self, format: str, output: Path | str | BinaryIO) -> None:
         """Write the library in one of the formats of docs/exports.md. A file appears whole or not at all."""
-        from emile.exporting import export_to
+        from emile.exporting import whole_file
+        from emile.kg.exports import export
 
-        export_to(self._shelf.store, self._current(), format, output)
+        knowledge = self._current()
+        with whole_file(self._shelf.store, output) as file:
+            export(self._shelf.store, knowledge, format, file)
+
+    def report(self, output: Path | str | BinaryIO, *artworks: Path | str, title: str = "") -> None:
+        """Write these works and their readings as one HTML file that needs nothing else."""
+        from emile.exporting import whole_file
+        from emile.web.report import write_report
+
+        vocabulary, ids = self._current().vocabulary, list(map(self._id, artworks))
+        with whole_file(self._shelf.store, output) as file:
+            write_report(file, self._shelf.store, vocabulary, ids, self.show, title, self._progress)
 
     def import_rdf(self, path: Path | str) -> int:
         """Add the artworks of a Turtle, N-Quads or JSON-LD export, and return how many it holds."""

@@ -126,7 +126,7 @@ def _text(value: Any) -> str:
 
 
 def _texts(value: Any) -> list[str]:
-    """The values in English, or else in the first language given, without their HTML."""
+    """The values in English, or else in no language, or else in the first one given; without their HTML."""
     languages: dict[str, list[Any]] = {}
     for part in listed(value):
         if not isinstance(part, dict):
@@ -135,7 +135,7 @@ def _texts(value: Any) -> list[str]:
             part = {text_of(part.get("@language")): part.get("@value") or part.get("@id")}
         for language, texts in part.items():
             languages.setdefault(language.partition("-")[0], []).extend(listed(texts))
-    chosen = map(text_of, languages.get("en") or next(iter(languages.values()), []))
+    chosen = map(text_of, next(filter(None, [*map(languages.get, ("en", "none", "")), *languages.values()]), []))
     return [plain for text in chosen if (plain := one_line(html.unescape(_without_tags(text))))]
 
 
@@ -157,7 +157,8 @@ def _picture(body: Node, reading: Reading) -> PictureRef | None:
     if type_of(body) == "Choice":  # the first is the ordinary photograph, the others X-rays and the like
         choices = (_picture(choice, reading) for choice in children(body, "default", "items", "item"))
         return next(filter(None, choices), None)
-    region = next((text_of(selector.get("region")) for selector in children(body, "selector")), "")
+    selector = next(iter(children(body, "selector")), {})
+    region, rotation = text_of(selector.get("region")), text_of(selector.get("rotation"))
     if type_of(body) == "SpecificResource":
         body = next(iter(children(body, "source", "full")), {})
     if type_of(body) not in {"Image", ""} or body.get("id") == "rdf:nil":
@@ -165,8 +166,9 @@ def _picture(body: Node, reading: Reading) -> PictureRef | None:
     services = (s for s in children(body, "service") if re.search(r"ImageService|/image|level\d", str(s)))
     service = next((id_of(s).removesuffix("/info.json").rstrip("/") for s in services), "")
     url = id_of(body)
-    if region and service:
-        url = f"{service}/{region}/{'max' if 'ImageService3' in str(body) else 'full'}/0/default.jpg"
+    if (region or rotation) and service:
+        size = "max" if "ImageService3" in str(body) else "full"
+        url = f"{service}/{region or 'full'}/{size}/{rotation or 0}/default.jpg"
     if not (url or service):
         return None
     ref = reading.place.picture(url or service)

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +14,7 @@ SCHEMA = Path(__file__).with_name("schema.ttl")
 SHAPES = Path(__file__).with_name("shapes.ttl")
 
 Value = NamedNode | Literal | str | float | bytes | None
+_TERMS = (NamedNode, Literal)
 
 
 def camel(name: str) -> str:
@@ -27,6 +28,7 @@ def term(name: str) -> NamedNode:
     return NamedNode(PREFIXES[prefix] + local if prefix else PREFIXES["emile"] + camel(local))
 
 
+@lru_cache(maxsize=4096)  # the same few hundred concepts come up in every work
 def segment(text: str) -> str:
     """Any text as one step of an IRI's path. Parsers would resolve `..` away."""
     return quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")
@@ -47,7 +49,7 @@ def below(parent: NamedNode, *steps: str | int) -> NamedNode:
 def link(subject: NamedNode, predicate: str, value: Value) -> Quad:
     if isinstance(value, bytes):
         value = Literal(b64encode(value).decode(), datatype=term("xsd:base64Binary"))
-    return Quad(subject, term(predicate), value if isinstance(value, NamedNode | Literal) else Literal(value))  # type: ignore[arg-type]
+    return Quad(subject, term(predicate), value if isinstance(value, _TERMS) else Literal(value))  # type: ignore[arg-type]
 
 
 def describe(subject: NamedNode, class_: str, **properties: Value) -> list[Quad]:

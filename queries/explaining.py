@@ -1,19 +1,19 @@
 """Puts the terms of a score into sentences that a student understands."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Channel, Kind, Observation
+from emile.ontology.wording import Wording
 from emile.queries.scoring import probabilities
 
 WORTH_SAYING = 0.1  # log-odds
 TELLING = 0.3  # the support from texts that amounts to confirming or disputing
-_NO_ARTICLE = re.compile(r"([^siu]s|armour|bread|fruit|hair|sheep|stigmata|wheat)$")
 _CHANNELS = {
     "classifier": Channel.WHOLE,
     "catalogue": Channel.CATALOGUE,
@@ -106,10 +106,11 @@ class Explainer:
         concept = self.knowledge.vocabulary[id_]
         if concept.kind == Kind.POSE:
             return f"the pose “{concept.label}”"
-        noun = re.split(r" (?:of|on) ", concept.label)[0]
-        if concept.kind != Kind.SYMBOL or _NO_ARTICLE.search(noun):
-            return concept.label
-        return f"{'an' if re.match('(?i)[aeio]|hour', noun) else 'a'} {concept.label}"
+        return self._wording[id_].phrase if concept.kind == Kind.SYMBOL else concept.label
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording(self.knowledge.vocabulary)
 
     def _sentence(self, target: str, reason: str, cue: str, value: float) -> str:
         name, thing = self._label(target), self._thing(cue)

@@ -9,13 +9,15 @@ from typing import Annotated
 
 import typer
 
-from emile.cli import asking, drawings, facets, keeping, training
+from emile.cli import asking, captions, drawings, facets, keeping, serving, training
 from emile.cli.output import say
 from emile.ontology.errors import EmileError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(keeping.app)
 app.add_typer(asking.app)
+app.add_typer(captions.app)
+app.add_typer(serving.app)
 app.add_typer(facets.app)
 app.add_typer(keeping.review, name="review")
 app.add_typer(keeping.neo4j, name="neo4j")

@@ -119,3 +119,12 @@ def test_a_remote_collection_reaches_no_local_file_or_other_private_origin(loade
     records, errors = loaded(f"{site.url}/c")
     assert (records, ["refused" in error for error in errors], other.connections) == ([], [True] * 4, 0)
     assert loaded(write("c.json", collection("m.json")))[0][0].artwork.id == "local"
+
+
+def test_a_selector_turns_the_picture_and_text_in_no_language_comes_before_a_foreign_one(loaded, server):
+    source = {"id": f"{server.url}/huge.jpg", "service": [{"id": f"{server.url}/i", "type": "ImageService3"}]}
+    body = {"type": "SpecificResource", "source": source, "selector": {"type": "ImageApiSelector", "rotation": "90"}}
+    label = {"label": {"de": ["Stunden"], "none": ["MS 65"]}}
+    server.routes = {"/m": manifest("urn:m", canvas("urn:c", body)) | label}
+    (record,), _ = loaded(f"{server.url}/m")
+    assert (record.artwork.title, record.pictures[0].location) == ("MS 65", f"{server.url}/i/full/max/90/default.jpg")
