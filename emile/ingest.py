@@ -8,7 +8,7 @@ from pathlib import Path
 
 from emile.additions import Additions
 from emile.extractors.additions import Addition
-from emile.extractors.versions import extractors_version, pose_is_installed
+from emile.extractors.versions import extractors_version, left_out
 from emile.facets import LibraryFacets
 from emile.filing import Filer
 from emile.kg.artworks import View
@@ -147,8 +147,8 @@ class _Run:
 
     def _read(self, tasks: Sequence[Task]) -> Iterator[Reading | InputError]:
         unread = {task.picture: task for task in tasks if self._needs_reading(task.picture)}
-        if unread and not (self._report.pictures_read or self._settings.effort == Effort.FAST or pose_is_installed()):
-            self._progress.note("Pose is off, because the `pose` extra is not installed.")
+        if unread and not self._report.pictures_read and (note := left_out(self._settings.effort)):
+            self._progress.note(note)
         readings = self._reader.read(list(unread.values()))
         for task in tasks:
             fresh = next(readings) if task.picture in unread else None

@@ -17,6 +17,7 @@ from emile.ontology.settings import BUILT_IN
 from emile.ontology.vocabulary import Vocabulary
 from emile.shelf import Shelf
 from emile.training.trainer import Trainer
+from emile.training.tuning import write_channels, write_student
 
 RESEARCH_ONLY = ("ArtDL", "PeopleArt")  # sources that the shipped weights may not learn from
 BOXED = ("Roboflow",)  # pictures whose boxes are kept for measuring the detector
@@ -32,17 +33,19 @@ def write_prompts() -> str:
 
 
 def rebuild(data: Path, chosen: list[str]) -> None:
-    paintings = data / "paintings"
+    paintings, bar = data / "paintings", Bar()
     steps: dict[str, Callable[[Trainer], object]] = {
+        "channels": lambda _: write_channels(paintings / "train.csv", RESEARCH_ONLY, bar),
         "prompts": lambda _: write_prompts(),
         "text": lambda train: len(train.text(data / "texts", name="books")),
         "symbols": lambda train: train.symbols(LABELS / "symbols.csv", paintings),
         "detector": lambda train: train.detector(paintings / "train.csv", without=RESEARCH_ONLY + BOXED),
         "poses": lambda train: train.poses(LABELS / "poses.csv", paintings),
         "head": lambda train: train.head(paintings / "train.csv", without=RESEARCH_ONLY),
+        "student": lambda _: write_student(paintings / "train.csv", RESEARCH_ONLY, bar),
     }
     for step in chosen or steps:
-        with TemporaryDirectory() as empty, Bar() as bar:
+        with TemporaryDirectory() as empty, bar:
             print(step, steps[step](Trainer(Shelf(Path(empty)), bar, builtin=True)), sep="\n")
 
 
