@@ -1,6 +1,7 @@
 """Neo4j: the same Cypher on a server."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -113,6 +114,8 @@ class Neo4j:
             if ".Statement." in str(error.code):
                 raise QueryError(str(error.message)) from error
             raise Neo4jError(f"Neo4j at {self.address}: {error.message}") from error
+        except exceptions.ConfigurationError as error:  # an earlier server refuses the notification filter
+            raise Neo4jError(f"Neo4j at {self.address} must be version 5.7 or later ({error})") from error
         except (exceptions.DriverError, OSError) as error:
             cause = str(error).partition("\n")[0]
             raise Neo4jError(
@@ -128,9 +131,10 @@ def _checked(address: str) -> str:
         )
     try:
         parts = urlsplit(address if "://" in address else f"bolt://{address}")
-        bare = parts.path in {"", "/"} and not parts.query and not parts.fragment
+        policy = parts.scheme.startswith("neo4j") and re.fullmatch(r"policy=[\w-]+", parts.query)  # for routing
+        bare = parts.path in {"", "/"} and (policy or not parts.query) and not parts.fragment
         if parts.scheme in SCHEMES and parts.hostname and parts.port != 0 and bare:
-            return f"{parts.scheme}://{parts.netloc}"
+            return f"{parts.scheme}://{parts.netloc}" + (f"?{parts.query}" if policy else "")
     except ValueError:
         pass
     raise UsageError(

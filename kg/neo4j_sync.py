@@ -120,7 +120,8 @@ class _Sync:
     def _write(self, work: Callable[["ManagedTransaction"], T]) -> T:
         def fenced(transaction: "ManagedTransaction") -> T:
             result = work(transaction)
-            if _read_state(transaction).get("run") != self.id:
+            # A plain read takes no lock, so another sync could take over between it and the commit.
+            if transaction.run(f"MATCH {_STATE} SET s.lock = true REMOVE s.lock RETURN s.run").value() != [self.id]:
                 raise Neo4jError(f"another sync has taken over Neo4j at {self.server.address}")
             return result
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
@@ -160,11 +161,11 @@ class Parts:
     """A node and those that it owns. Its own triples stay together, so that Turtle names it once."""
 
     def __init__(self, node: NamedNode, own: list[Quad]) -> None:
-        self.node, self.own = node, own
+        self.node, self.own, self._iri = node, own, node.value
         self.parts: list[Quad] = []
 
     def add(self, predicate: str, key: str | int, class_: str, **properties: Any) -> NamedNode:
-        part = below(self.node, class_.lower(), key)
+        part = NamedNode(f"{self._iri}/{class_.lower()}/{key if isinstance(key, int) else segment(key)}")
         self.own.append(link(self.node, predicate, part))
         self.parts += describe(part, class_, **properties)
         return part
@@ -181,5 +182,6 @@ def _catalogue(node: NamedNode, a: Artwork, file: str) -> list[Quad]:
     ]  # fmt: skip
 
 
+@lru_cache(maxsize=256)  # a person's box comes again with each name, and a symbol's with its claim
 def _box(box: Box | None) -> str | None:
     return percent_fragment(box) if box else None

@@ -20,6 +20,7 @@ class Use(StrEnum):
     SETTING = "setting"  # in a garden
     CLASS = "class"  # it is classed as fresco (material)
     KIND = "kind"  # a portrait
+    STORY = "story"  # a history painting: a kind of picture whose subject is still to be named
     PLACE = "place"  # named first, and described
     MANNER = "manner"  # in the Baroque style; kneeling
     UNSAID = "unsaid"

@@ -22,7 +22,7 @@ _FACETS = {
 _YES, _NO, _NOTHING = {"yes", "true", "1"}, {"no", "false", "0"}, {"other", "others", "unknown", "none"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Words:
     concept: Concept
     phrase: str
@@ -80,6 +80,11 @@ class Wording(dict[str, Words]):
             meaning for meaning in self._meanings.get(symbol, ()) if not meaning.concept or meaning.concept in present
         ]
         return min(apt, key=lambda meaning: not meaning.concept, default=None)
+
+    def is_of_figures(self, words: Words) -> bool:
+        """Whether a class is said of a person, not of a work."""
+        table = self.vocabulary.settings.get("facets", {}).get(words.concept.group, {})
+        return words.use == Use.SOMEONE or bool(table.get("figures"))
 
     def suits(self, feature: Words, looks: Words) -> bool:
         """Whether any figure has both. None is a child with a long beard, so one of the two was misread."""

@@ -60,8 +60,8 @@ def gather(wording: Wording, claims: Sequence[Claim], seen: Sequence[Sighting]) 
     """`claims` has the likeliest first."""
     facts = Facts()
     claims = [c for c in claims if c.concept in wording.vocabulary and wording[c.concept].use != Use.UNSAID]
-    _add_subjects(facts, wording, claims)
     _add_classes(facts, wording, claims, seen)
+    _add_subjects(facts, wording, claims)
     _add_symbols(facts, wording, claims, [s for s in seen if s.view == 0 and s.asserted])
     return facts
 
@@ -73,7 +73,10 @@ def _guess(wording: Wording, claim: Claim) -> Guess:
 def _add_subjects(facts: Facts, wording: Wording, claims: Sequence[Claim]) -> None:
     vocabulary = wording.vocabulary
     scenes = [c for c in claims if c.kind == Kind.SCENE]
-    best = next((c for c in scenes if c.concept not in vocabulary.groupings and c.confidence >= POSSIBLE), None)
+    # Of a portrait or a view of a known place, a weak guess at a subject is not worth making.
+    least = PROBABLE if any(words.use in {Use.KIND, Use.PLACE} for words in facts.classes) else POSSIBLE
+    narrow = [c for c in scenes if c.concept not in vocabulary.groupings]
+    best = next((c for c in narrow if c.confidence >= least), None)
     sure = [c.concept for c in scenes if c.asserted]
     if best and not best.asserted:
         facts.scene_guess = _guess(wording, best)
@@ -86,7 +89,7 @@ def _add_subjects(facts: Facts, wording: Wording, claims: Sequence[Claim]) -> No
     figures = [c for c in claims if c.kind == Kind.FIGURE]
     facts.figures = [Someone(wording[c.concept]) for c in figures if c.asserted]
     named = _covered(filter(None, (facts.scene, facts.scene_guess and facts.scene_guess.words)))
-    least = PROBABLE if facts.figures or facts.scene or facts.scene_guess else POSSIBLE
+    least = PROBABLE if facts.figures or facts.scene or facts.scene_guess else least
     guesses = [c for c in figures if not c.asserted and c.confidence >= least and c.concept not in named]
     probable = [c for c in guesses if c.confidence >= PROBABLE]
     facts.figure_guesses = [_guess(wording, c) for c in (probable or guesses)[:MOST_GUESSES]]
@@ -107,6 +110,12 @@ def _add_classes(facts: Facts, wording: Wording, claims: Sequence[Claim], seen: 
     facts.cut_out = sum(p.region is not None for p in page)
     said = ([wording[s.concept.id] for s in p.classes if s.asserted] for p in page)
     facts.classed = [[words for words in its if words.use != Use.UNSAID] for its in said]
+    # A picture that is itself one cut-out has the classes of a figure.
+    if not page and (own := [words for words in facts.classes if wording.is_of_figures(words)]):
+        facts.classed, facts.classes = [own], [words for words in facts.classes if words not in own]
+    facts.class_guesses = [
+        g for g in facts.class_guesses if g.words.use == Use.SOMEONE or not wording.is_of_figures(g.words)
+    ]
 
 
 def _add_symbols(facts: Facts, wording: Wording, claims: Sequence[Claim], seen: Sequence[Sighting]) -> None:
@@ -124,7 +133,7 @@ def _add_symbols(facts: Facts, wording: Wording, claims: Sequence[Claim], seen: 
     hidden = _covered((*subjects, *clear))
     if facts.figures:
         _place_figures(facts, claims, bodies, on, hidden)
-    elif not facts.scene and not any(facts.classed):
+    elif not (facts.scene or facts.cut_out):
         _describe_strangers(facts, wording, clear, bodies, on, hidden)
     hidden |= {words.id for someone in (*facts.figures, *facts.strangers) for words in someone.borne}
     rest = [words for words in clear if words.id not in hidden]

@@ -13,6 +13,7 @@ NOTHING = "Nothing in this work has been identified."
 UNKNOWN = "the subject has not been identified"
 ALT_THINGS, LABEL_THINGS = 2, 4
 MOST_NAMES, MOST_STRANGERS, MOST_BORNE, MOST_PARTS, MOST_IN_ORDER = 4, 3, 2, 6, 5
+PLAIN_CONTEXT = 3  # words
 _SUBJECTS = {Kind.FIGURE, Kind.SCENE, Kind.FACET, Kind.PART}
 
 
@@ -25,20 +26,22 @@ class Writer:
         self.hedged: dict[str, Words] = {}
 
     def alt(self) -> str:
-        facts = self._facts
         clauses = [self._opening(brief=True)]
-        if not facts.scene:
+        if not self._facts.scene:
             clauses += [self._others(ALT_THINGS, only_usual=True), *self._subject_guesses(brief=True)]
-        uses = (Use.PLACE,) if any(clauses) else (Use.PLACE, Use.KIND)
-        clauses += map(self._hedge, self._class_guesses(*uses)[:1])
+        clauses += map(self._hedge, self._class_guesses(Use.PLACE)[:1])
         return _paragraph(clauses) or _paragraph((*self._classes(), self._parts())) or NOTHING
 
     def label(self) -> str:
-        clauses = [self._opening(brief=False), *self._places(), *self._subject_guesses(brief=False)]
-        clauses += [self._whereabouts(), self._in_order(), *self._figure_classes(), self._others(LABEL_THINGS)]
-        clauses += [self._scenery(), self._parts(), *self._classes(), self._meaning()]
+        clauses = [self._opening(brief=False), *self._places(), self._whereabouts(), *self._subject_guesses(False)]
+        clauses += [self._in_order(), *self._figure_classes(), self._others(LABEL_THINGS), self._scenery()]
+        clauses += [self._parts(), *self._classes(), self._meaning()]
         known = (*self.stated.values(), *self.hedged.values())
-        if any(clauses) and not any(w.concept.kind in _SUBJECTS for w in known):
+        if (
+            any(clauses)
+            and not self._facts.cut_out
+            and not any(w.concept.kind in _SUBJECTS and w.use != Use.STORY for w in known)
+        ):
             clauses.append(UNKNOWN)
         return _paragraph(clauses) or NOTHING
 
@@ -67,21 +70,19 @@ class Writer:
 
     def _opening(self, brief: bool) -> str:
         """The kind of picture and its subject, or what can be seen where no subject is sure."""
-        facts, kinds, places = self._facts, self._of_use(Use.KIND), self._of_use(Use.PLACE)
+        facts, places = self._facts, self._of_use(Use.PLACE)
         drawn = {part.concept.group for part in facts.parts}
-        if whole := [kind for kind in kinds if kind.concept.key in drawn]:
+        if whole := [kind for kind in self._of_use(Use.KIND) if kind.concept.key in drawn]:
             return self._say(whole[0])
         subject = self._subject(brief)
-        hedged = subject.startswith(("probably ", "possibly "))
-        kind = kinds[0] if kinds and not hedged and not (subject and brief) else None
+        kind, its_words = self._kind(bool(subject), brief)
         if places:
             link, who = "of", f"{subject} at {self._all(places)}" if subject else self._all(places)
         else:
-            link, who = (kind and kind.link) or "with", subject or self._strangers(brief)
+            link, who = (its_words and its_words.link) or "with", subject or self._strangers(brief)
         if not who:
-            return self._sights(kind, brief)
-        # A kind of picture is not said of a subject that is a kind itself, such as "a devotional image".
-        text = f"{self._say(kind)} {link} {who}" if kind and not (facts.scene and facts.scene.link) else who
+            return self._sights(kind, its_words is None or its_words.use == Use.STORY or not its_words.link, brief)
+        text = f"{kind} {link} {who}" if kind else who
         if facts.setting and not places:
             comma = "," * any(joint in text for joint in (" with ", " wearing ", ","))
             text += f"{comma} {facts.setting.link} {self._say(facts.setting)}"
@@ -90,6 +91,19 @@ class Writer:
             if facts.heads <= 1 or facts.strangers[0].words.id in guess.words.usual:
                 text += f", {self._hedge(guess)}"
         return text
+
+    def _kind(self, named: bool, brief: bool) -> tuple[str, Words | None]:
+        """ "A landscape with" a named subject says more than the subject does. "A picture of" it does not."""
+        facts = self._facts
+        guessed = facts.scene_guess or facts.figure_guesses
+        for kind in self._of_use(Use.KIND, Use.STORY):
+            adds = not (brief or kind.link or self.hedged or (facts.scene and facts.scene.link))
+            if adds if named else not (guessed and (kind.use == Use.STORY or (brief and not facts.strangers))):
+                return self._say(kind), kind
+        for guess in self._class_guesses(Use.KIND, Use.STORY):
+            if guess.probable and not (named or guessed or self._of_use(Use.PLACE)):
+                return self._hedge(guess), guess.words
+        return "", None
 
     def _subject(self, brief: bool) -> str:
         facts = self._facts
@@ -112,22 +126,21 @@ class Writer:
 
     def _strangers(self, brief: bool) -> str:
         facts = self._facts
-        if facts.cut_out or any(words.use == Use.SOMEONE for its in facts.classed for words in its):
+        if facts.cut_out or any(words.use != Use.CLASS for its in facts.classed for words in its):
             return self._census()
         if len(facts.strangers) == 1:
             return self._described(facts.strangers[0], brief)
         return self._all(stranger.words for stranger in facts.strangers[:MOST_STRANGERS])
 
-    def _sights(self, kind: Words | None, brief: bool) -> str:
+    def _sights(self, kind: str, with_heads: bool, brief: bool) -> str:
         """For a work in which nobody can be named or described. A guess at its subject says more, and comes first."""
         facts = self._facts
         if facts.scene_guess or facts.figure_guesses:
-            return self._say(kind) if kind and not brief else ""
+            return kind
         shown = [*facts.things, *filter(None, [facts.setting]), *facts.scenery][: ALT_THINGS if brief else LABEL_THINGS]
-        heads = ["people" if facts.heads > 1 else "a person"] * (facts.heads > 0 and not (kind and kind.link))
-        if not (sights := listed([*heads, *map(self._say, shown)])):
-            return self._say(kind) if kind else ""
-        return f"{self._say(kind)} with {sights}" if kind else f"a picture showing {sights}"
+        heads = ["people" if facts.heads > 1 else "a person"] * (with_heads and facts.heads > 0)
+        sights = listed([*heads, *map(self._say, shown)])
+        return f"{kind or 'a picture'} showing {sights}" if sights else kind
 
     def _census(self) -> str:
         figures = self._facts.classed
@@ -250,10 +263,12 @@ class Writer:
             yield f"it is {self._all(manners)}"
         if others := self._of_use(Use.CLASS):
             yield f"it is classed as {self._by_facet(others)}"
-        # A doubt about the kind of picture is of no interest once its subject is known.
-        uses = (Use.MANNER,) if self._facts.scene or self._facts.figures else (Use.KIND, Use.MANNER)
-        for guess in self._class_guesses(*uses)[:1]:
-            yield f"it {'is probably' if guess.probable else 'may be'} {self._guess(guess)}"
+        guesses = self._class_guesses(Use.MANNER)
+        if not self.hedged and not any(words.concept.kind in _SUBJECTS for words in self.stated.values()):
+            guesses += self._class_guesses(Use.SOMEONE, Use.KIND, Use.STORY)
+        for guess in guesses[:1]:
+            verb = "is probably" if guess.probable else "may be"
+            yield f"it {verb} {self._guess(guess)}" if self.stated or self._facts.heads else self._hedge(guess)
 
     def _by_facet(self, classes: Iterable[Words]) -> str:
         facets: dict[str, list[Words]] = {}
@@ -282,7 +297,9 @@ class Writer:
             (words, meaning)
             for words in self.stated.values()
             if words.use != Use.SOMEONE and (meaning := self._wording.meaning(words.id, present))
-            if meaning.concept or ((words.id in facts.usual or facts.cut_out) and words.use == Use.THING)
+            if (meaning.concept or words.id in facts.usual or facts.cut_out)
+            # Dress and scenery are everywhere, so their rarer meanings, which have long contexts, seldom apply.
+            and (words.use == Use.THING or (meaning.concept and len(meaning.context.split()) <= PLAIN_CONTEXT))
         ]
         if not found:
             return ""

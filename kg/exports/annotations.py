@@ -14,7 +14,7 @@ from emile.kg.rdf import Mapping
 from emile.kg.store import Store
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.regions import Region
-from emile.ontology.triples import term
+from emile.ontology.triples import segment, term
 from emile.ontology.values import Box, Kind
 from emile.ontology.wording import PLACE
 
@@ -35,7 +35,10 @@ def write_annotations(store: Store, knowledge: Knowledge, out: BinaryIO) -> None
 
 
 def write_iiif(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
-    write_array(out, _pages(Mapping(store, knowledge)))
+    mapping = Mapping(store, knowledge)
+    if not mapping.base.lower().startswith(("http://", "https://")):  # IIIF allows no other id
+        mapping.base = f"https://emile.invalid/{segment(mapping.base.rstrip('/:').rpartition(':')[2])}/"
+    write_array(out, _pages(mapping))
 
 
 def _works(mapping: Mapping) -> Iterator[tuple[str, list[View], Caption, list[tuple[Placed, Region | None]]]]:
@@ -116,7 +119,8 @@ def _pages(mapping: Mapping) -> Iterator[Node]:
 
 
 def _text(value: str, purpose: str) -> Node:
-    return {"type": "TextualBody", "purpose": purpose, "format": "text/plain", "language": "en", "value": value}
+    """With no `language`, which IIIF wants as a list where other readers of annotations expect a string."""
+    return {"type": "TextualBody", "purpose": purpose, "format": "text/plain", "value": value}
 
 
 def _bodies(mapping: Mapping, placed: Placed, region: Region | None, purpose: str) -> list[Node]:

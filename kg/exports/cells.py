@@ -4,6 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 # Spreadsheets pass over leading white space, and some take the full-width signs too.
@@ -21,4 +22,8 @@ def spreadsheet_safe(value: Any) -> Any:
 def write_csv(out: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(out))
     writer.writerow(header)
-    writer.writerows([str(c).lower() if isinstance(c, bool) else spreadsheet_safe(c) for c in row] for row in rows)
+    text = lru_cache(maxsize=4096)(spreadsheet_safe)  # most cells repeat an id or a kind
+    writer.writerows(
+        [text(c) if isinstance(c, str) else "true" if c is True else "false" if c is False else c for c in row]
+        for row in rows
+    )

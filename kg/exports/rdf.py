@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
@@ -19,6 +19,7 @@ from emile.ontology.skos import vocabulary_quads
 from emile.ontology.triples import below, describe, link
 
 FORMAT = 1
+LINES = 200  # of N-Quads at a time
 _EARLIER = "SELECT * FROM decision WHERE artwork = ?1 EXCEPT SELECT * FROM standing_decision WHERE artwork = ?1"
 
 
@@ -34,8 +35,10 @@ def write_jsonld(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
 def write_nquads(store: Store, knowledge: Knowledge, out: BinaryIO) -> None:
     archive = Archive(store, knowledge)
     for name, quads in archive.sections():
-        graph = archive.node("graph", name)
-        serialize((Quad(q.subject, q.predicate, q.object, graph) for q in quads), out, RdfFormat.N_QUADS)
+        # Making each triple again as a quad would take half as long again. No term holds a bare line break.
+        ending = f" {archive.node('graph', name)} .\n".encode()
+        while lines := serialize(islice(quads, LINES), format=RdfFormat.N_TRIPLES):
+            out.write(lines.replace(b" .\n", ending))
 
 
 class Archive(Mapping):

@@ -1,0 +1,58 @@
+"""BLEU and chrF of the captions against the works' titles, from pixels alone.
+
+    emile ingest DATA/paintings/val --library scratch --pixels-only
+    python -m benchmarks.captions scratch DATA/paintings/val.csv [--sample FILE]
+
+`--sample` also writes 50 captions, drawn with a fixed seed, to be judged against their pictures.
+"""
+
+import argparse
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+from sacrebleu.metrics import BLEU, CHRF
+
+from emile import Library
+from emile.ontology.names import fold
+
+SAMPLE, SEED = 50, 0
+CONSTANT = "The Virgin and Child."  # the commonest subject, as what a caption must beat
+
+
+def plain(texts: Iterable[str]) -> list[str]:
+    """Many titles come from file names, with no capitals, accents or punctuation."""
+    return [" ".join(re.findall(r"\w+", fold(text))) for text in texts]
+
+
+def scores(works: pd.DataFrame) -> pd.DataFrame:
+    titles = [plain(works["title"])]
+    texts = {"alt text": works["alt"], "wall label": works["label"], f"always “{CONSTANT}”": [CONSTANT] * len(works)}
+    rows = [
+        (name, len(works), *(metric.corpus_score(plain(its), titles).score for metric in (BLEU(), CHRF())))
+        for name, its in texts.items()
+    ]
+    return pd.DataFrame(rows, columns=["text", "works", "BLEU", "chrF"]).round(1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("--sample", type=Path)
+    given = parser.parse_args()
+    labels = pd.read_csv(given.labels, dtype=str, keep_default_na=False)
+    with Library(given.library) as library:
+        works = labels.assign(file=[Path(file).name for file in labels["file"]]).merge(library.caption(), on="file")
+    titled = works[works["title"] != ""]
+    foreign = titled["label_source"].str.contains("Portuguese")
+    for name, some in (("All titles", titled), ("Without the Portuguese ones", titled[~foreign])):
+        print(f"{name}\n{scores(some).to_string(index=False)}\n")
+    if given.sample:
+        sample = works.sort_values("file").sample(SAMPLE, random_state=SEED)
+        sample[["file", "title", "alt", "label"]].to_csv(given.sample, index=False)
+
+
+if __name__ == "__main__":
+    main()
