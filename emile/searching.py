@@ -1,12 +1,15 @@
-"""Search by concepts, by free words or by a picture."""
+"""Search by concepts, by free words, by a picture or by a sketch."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from emile.loaders.dates import year_range
-from emile.ontology.errors import UsageError
+from emile.ontology.errors import InputError, UsageError
+from emile.progress import Progress
+from emile.queries.limits import checked_limit
 from emile.queries.search import Filters
 from emile.queries.similar import nearest
 from emile.shelf import Shelf
@@ -38,5 +41,37 @@ def picture_vector(path: Path, encoder: str) -> np.ndarray:
 
 def by_vector(shelf: Shelf, among: list[str] | None, vector: np.ndarray, filters: Filters, limit: int) -> pd.DataFrame:
     """The score is a cosine, so a least confidence bounds that. `among` lists the works that pass the other filters."""
-    found = nearest(shelf.store, shelf.encoder, vector, limit, among)
+    return _at_least(nearest(shelf.store, shelf.encoder, vector, limit, among), filters)
+
+
+def by_sketch(
+    shelf: Shelf, among: list[str] | None, path: Path, filters: Filters, limit: int, progress: Progress
+) -> pd.DataFrame:
+    """The first search reads every picture once, to make the index."""
+    from emile.extractors.lines import trace
+    from emile.extractors.sketch_matching import Sketch
+    from emile.kg.sketch_index import DamagedIndexError, sketch_index
+    from emile.loaders.pictures import decode
+    from emile.queries.by_sketch import best_fits
+
+    checked_limit(limit)
+    store, tracing = shelf.store, trace(decode(path).image)
+    if tracing.blank:
+        raise InputError(path, "shows no lines; transparent parts count as white, so draw in a darker colour")
+    sketch = Sketch(tracing.lines)
+
+    def search() -> pd.DataFrame:
+        with sketch_index(store) as index:
+            if unread := index.catch_up(partial(progress.advance, "Indexing for sketches")):
+                progress.note(f"Pictures not searched, since their files are gone or changed: {len(unread):,}.")
+            return best_fits(store, index, sketch, limit, among)
+
+    try:
+        found = search()
+    except DamagedIndexError:
+        found = search()
+    return _at_least(found, filters)
+
+
+def _at_least(found: pd.DataFrame, filters: Filters) -> pd.DataFrame:
     return found[found["score"] >= filters.least] if filters.least is not None else found

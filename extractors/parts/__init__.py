@@ -1,0 +1,1 @@
+"""Labels the parts of line drawings: sketchify, route, correct."""
