@@ -138,19 +138,21 @@ class Library:
         return linking.path(self._indexes.graph(), self.vocabulary, self._id(start), self._id(end))
 
     def search(
-        self, text: str = "", *, picture: Path | str | None = None, artist: str = "", date: str = "",
-        confidence: float | None = None, limit: int = 20,
+        self, text: str = "", *, picture: Path | str | None = None, sketch: Path | str | None = None, artist: str = "",
+        date: str = "", confidence: float | None = None, limit: int = 20,
     ) -> pd.DataFrame:  # fmt: skip
-        """Find works by concepts' names or Iconclass codes, by free words, or by a picture."""
+        """Find works by concepts' names or Iconclass codes, by free words, by a picture or by a line drawing."""
         from emile import searching
         from emile.queries.search import by_concepts, matching, parse
 
-        if bool(text.strip()) == bool(picture):
-            raise UsageError("search for either a text or a picture")
+        if sum(map(bool, (text.strip(), picture, sketch))) != 1:
+            raise UsageError("search for either a text, a picture or a sketch")
         filters, encoder = searching.filters_of(artist, date, confidence), self._shelf.encoder
-        if not picture and (groups := parse(self.vocabulary, text)) is not None:
+        if text.strip() and (groups := parse(self.vocabulary, text)) is not None:
             return by_concepts(self._shelf.store, self.postings(), self.vocabulary, groups, filters, limit)
         among = matching(self.postings(), filters)
+        if sketch:
+            return searching.by_sketch(self._shelf, among, Path(sketch), filters, limit, self._progress)
         vector = searching.picture_vector(Path(picture), encoder) if picture else searching.words_vector(text, encoder)
         return searching.by_vector(self._shelf, among, vector, filters, limit)
 

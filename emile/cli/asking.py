@@ -68,6 +68,9 @@ def search(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Find works that look like this picture.")
     ] = None,
+    sketch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Find the works with this drawing's composition or motif.")
+    ] = None,
     artist: Annotated[str, typer.Option(help="Words of the artist's name.")] = "",
     date: Annotated[str, typer.Option(help="Such as 1480, 1450-1500 or '15th century'.")] = "",
     confidence: Annotated[float | None, typer.Option(help="The least score. It lets candidates match too.")] = None,
@@ -75,16 +78,17 @@ def search(
     format: Rows = Format.TABLE,
     library: Folder = HERE,
 ) -> None:
-    """Find works by concept, by free words or by a picture."""
+    """Find works by concept, by free words, by a picture or by a sketch."""
     from emile.loaders.formats import PICTURE_SUFFIXES
 
     words = " ".join(text or ())
     if not picture and Path(words).suffix.lower() in PICTURE_SUFFIXES:
         picture, words = Path(words), ""
     with opened(library) as works:
-        print_rows(
-            works.search(words, picture=picture, artist=artist, date=date, confidence=confidence, limit=limit), format
+        found = works.search(
+            words, picture=picture, sketch=sketch, artist=artist, date=date, confidence=confidence, limit=limit
         )
+        print_rows(found, format)
 
 
 @app.command()
