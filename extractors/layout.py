@@ -1,11 +1,12 @@
 """How many people there are, and on which side of a symbol they stand. A layout's `group` gives its rule."""
 
 import re
+from collections.abc import Sequence
 
 from emile.extractors.sight import Sight
 from emile.ontology.errors import InputError
 from emile.ontology.values import Channel, Kind, Observation
-from emile.ontology.vocabulary import Vocabulary
+from emile.ontology.vocabulary import PERSON, Vocabulary
 
 COUNTED = 0.35  # the confidence from which a person counts
 LEAST_ANCHOR = 0.4
@@ -28,11 +29,14 @@ class Layout:
                 raise InputError(f"the layout {layout.id}", f"its group must be {rules}")
 
     def observe(self, sight: Sight) -> list[Observation]:
-        people = [person for person in sight.people if person.confidence >= COUNTED]
+        return self.of(sight.observations)
+
+    def of(self, observations: Sequence[Observation]) -> list[Observation]:
+        people = [o for o in observations if o.concept == PERSON.id and o.confidence >= COUNTED]
         surest = sum(person.confidence for person in people) / len(people) if people else 1 - COUNTED
         found = [self._seen(id_, surest) for id_, counts in self._counts.items() if len(people) in counts]
         for id_, (rule, anchors) in self._sides.items():
-            candidates = (o for o in sight.observations if o.concept in anchors and o.confidence >= LEAST_ANCHOR)
+            candidates = (o for o in observations if o.concept in anchors and o.confidence >= LEAST_ANCHOR)
             anchor = max(candidates, key=lambda o: o.confidence, default=None)
             if anchor is None:
                 continue

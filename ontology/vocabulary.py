@@ -196,7 +196,7 @@ class Vocabulary:
             if concept.group in facets and concept.id not in ids:
                 del self.concepts[concept.id]
         for concept in learned:
-            self.concepts.setdefault(concept.id, concept)
+            self.concepts[concept.id] = replace(self.concepts.get(concept.id, concept), several=concept.several)
 
     def _suggestion(self, text: str) -> str:
         close = get_close_matches("_".join(name_words(text))[:100], self.concepts, n=3)
