@@ -7,7 +7,6 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from emile.additions import Additions
-from emile.extractors.additions import Addition
 from emile.extractors.versions import extractors_version, left_out
 from emile.facets import LibraryFacets
 from emile.filing import Filer
@@ -43,7 +42,6 @@ class Options:
     scheduler: str | None = None
     parts: str = ""  # a model's name or file
     facets: Sequence[Path] = ()  # files to take in
-    segmenter: Addition | None = None
 
 
 @dataclass
@@ -92,27 +90,28 @@ def ingest(shelf: Shelf, sources: Sequence[str], options: Options, progress: Pro
         return _Run(shelf, reader, downloader, additions, options.pixels_only, progress).run(streams)
 
 
-def _additions(shelf: Shelf, options: Options, encoder: str, progress: Progress) -> list[Addition]:
+def _additions(shelf: Shelf, options: Options, encoder: str, progress: Progress) -> Additions:
     """Their models are copied into the library, whose vocabulary then has their concepts."""
-    facets, additions = LibraryFacets(shelf, progress), [options.segmenter] if options.segmenter else []
+    asked = []
     if options.parts:
         from emile.parts_models import parts_addition
 
-        additions.append(parts_addition(shelf, options.parts))
+        asked.append(parts_addition(shelf, options.parts))
     for path in options.facets:
-        facets.install(path, encoder)
-    return [*additions, *facets.additions(encoder)]  # last, since a facet may be of the figures just cut out
+        LibraryFacets(shelf, progress).install(path, encoder)
+    shelf.created()
+    return Additions(shelf, asked, progress, encoder)
 
 
 class _Run:
     def __init__(
-        self, shelf: Shelf, reader: Reader, downloader: Downloader, additions: Sequence[Addition], pixels_only: bool,
+        self, shelf: Shelf, reader: Reader, downloader: Downloader, additions: Additions, pixels_only: bool,
         progress: Progress,
     ) -> None:  # fmt: skip
-        self._store, self._knowledge = shelf.created(), shelf.knowledge
+        self._store, self._knowledge = shelf.store, shelf.knowledge
         self._reader, self._settings = reader, reader.settings
         self._filer, self._rescorer = Filer(self._store, pixels_only), Rescorer(shelf, self._knowledge)
-        self._additions = Additions(self._store, additions)
+        self._additions = additions
         self._downloader, self._progress, self._report = downloader, progress, Report()
         self._described: dict[str, None] = {}
         self._changed: set[str] = set()

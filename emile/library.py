@@ -97,6 +97,16 @@ class Library:
         self._indexes.postings()  # now, while the user is waiting anyway
         return report
 
+    def segment(
+        self, *sources: Path | str, order: str | None = None, output: Path | str | None = None,
+        pixels_only: bool = False,
+    ) -> pd.DataFrame:  # fmt: skip
+        """Cut the figures out of pictures or artworks, a row a figure. `output` is a folder for the cut-outs."""
+        from emile.segmenting import segment
+
+        folder = Path(output) if output else None
+        return segment(self._shelf, [str(source) for source in sources], order, folder, pixels_only, self._progress)
+
     def show(self, artwork: Path | str) -> Explanation:
         """What a work shows and why. `artwork` is an id, a file name or a path, here and below."""
         from emile.explanation import explain

@@ -53,7 +53,7 @@ def segment(
         ids = ingest(shelf, new, Options(pixels_only), progress).ids
         pages += [_Page(id_, view) for id_ in ids for view in artworks.get_views(shelf.store, id_)]
     pages = list({(page.artwork, page.view.picture): page for page in pages}.values())
-    rescorer, additions = Rescorer(shelf, shelf.knowledge), Additions(shelf.store, [segmenter])
+    rescorer, additions = Rescorer(shelf, shelf.knowledge), Additions(shelf, [segmenter], progress)
     rescorer.catch_up(progress)
     rows: list[dict[str, object]] = []
     for done, page in enumerate(pages):

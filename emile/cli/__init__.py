@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from emile.cli import asking, captions, drawings, facets, keeping, serving, training
+from emile.cli import asking, captions, drawings, facets, keeping, segmenting, serving, training
 from emile.cli.output import say
 from emile.ontology.errors import EmileError, UsageError
 
@@ -19,6 +19,7 @@ app.add_typer(asking.app)
 app.add_typer(captions.app)
 app.add_typer(serving.app)
 app.add_typer(facets.app)
+app.add_typer(segmenting.app)
 app.add_typer(keeping.review, name="review")
 app.add_typer(keeping.neo4j, name="neo4j")
 training.app.add_typer(facets.train)
