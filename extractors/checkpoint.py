@@ -39,9 +39,9 @@ class Checkpoint:
             files = [safe_open(path, "pt") for path in sorted(folder.glob("*.safetensors"))]
         except (OSError, ValueError, SafetensorError) as error:
             raise EmileError(f"could not load the model {name}: {error}") from error
-        vision = _DEFAULTS | config.get("vision_config", config)
-        if config.get("model_type") not in {"siglip", "siglip_vision_model"} or "gelu" not in vision["hidden_act"]:
+        if not isinstance(config, dict) or config.get("model_type") not in {"siglip", "siglip_vision_model"}:
             raise EmileError(f"{name} is not a SigLIP model of fixed resolution")
+        vision = _DEFAULTS | config.get("vision_config", config)
         self._places = {key.removeprefix("vision_model."): (file, key) for file in files for key in file.offset_keys()}
         self.width: int = vision["hidden_size"]
         self.depth: int = vision["num_hidden_layers"]
@@ -49,6 +49,9 @@ class Checkpoint:
         self.side_px: int = vision["image_size"]
         self.patch_px: int = vision["patch_size"]
         self.epsilon: float = vision["layer_norm_eps"]
+        shape = (self.side_px // self.patch_px) ** 2, self.width
+        if self.positions().shape != shape or vision["hidden_act"] not in {"gelu", "gelu_pytorch_tanh"}:
+            raise EmileError(f"the config.json of {name} does not fit its weights, or SigLIP's design")
 
     def tensor(self, key: str) -> Tensor:
         """A copy, so that the file need not stay in memory."""

@@ -10,7 +10,8 @@ from torch.nn.functional import gelu, layer_norm, normalize
 
 from emile.extractors.checkpoint import Checkpoint
 from emile.extractors.hub import DEVICE
-from emile.extractors.tuning import tensors_of, tuned_tower
+from emile.extractors.tower import Linear
+from emile.extractors.tuning import quickest, tensors_of, tuned_tower
 from emile.extractors.versions import tuning_file
 
 
@@ -31,13 +32,19 @@ class Encoder:
 
     def __init__(self, name: str, fast: bool = False) -> None:
         checkpoint = Checkpoint(name)
-        student = tensors_of(tuning_file(name, "student")) if fast else {}
-        self.tower = tuned_tower(checkpoint, tensors_of(tuning_file(name, "channels")), student)
+        sizes = tensors_of(tuning_file(name, "channels"))
+        self.tower = tuned_tower(checkpoint, sizes, tensors_of(tuning_file(name, "student")) if fast else {})
         self.name, self.width, self.grid, self.side_px = name, checkpoint.width, self.tower.grid, self.tower.side_px
         self._heads, self._epsilon = checkpoint.heads, checkpoint.epsilon
-        self._mix, self._norm, self._widen, self._narrow = (
+        self._mix, self._norm, widen, narrow = (
             checkpoint.affine(f"head.{key}") for key in ("attention.out_proj", "layernorm", "mlp.fc1", "mlp.fc2")
         )
+        # Regions come by the hundred, so they go in eight bits. The whole picture needs gradients, for Grad-CAM.
+        self._for_whole: list[Linear] = [widen, narrow]
+        self._for_regions = [
+            quickest(key, matrix, torch.ones_like(matrix.weight[0]) if sizes and not fast else None)
+            for key, matrix in (("widen", widen), ("narrow", narrow))
+        ]
         (query, key, self._value), (query_bias, _, self._value_bias) = (
             checkpoint.tensor(f"head.attention.in_proj_{part}").chunk(3) for part in ("weight", "bias")
         )
@@ -75,5 +82,6 @@ class Encoder:
             sums = (masks @ values.flatten(1)).view(len(masks), self._heads, -1)
             pooled = sums / (masks @ attention).clamp_min(1e-20)[..., None]
         residual = self._mix(pooled.flatten(1) + self._value_bias)
+        widen, narrow = self._for_whole if masks is None else self._for_regions
         normed = layer_norm(residual, (self.width,), *self._norm, self._epsilon)
-        return normalize(residual + self._narrow(gelu(self._widen(normed))), dim=-1)
+        return normalize(residual + narrow(gelu(widen(normed))), dim=-1)

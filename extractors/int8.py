@@ -17,7 +17,7 @@ class Int8Linear:
     SmoothQuant, or a few huge channels would leave no levels for the rest. `zero` is the level that stands for 0.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor, sizes: Tensor, zero: int = 128) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, sizes: Tensor, zero: int) -> None:
         self._evened = (weight.square().sum(0).clamp_min(1e-8).sqrt() / sizes.clamp_min(_LEAST_SIZE)).sqrt()
         weight = weight / self._evened
         # AVX2 adds the products of two neighbours in 16 bits, which is safe while their weights sum to 127 at most.

@@ -74,12 +74,11 @@ class Looker:
 
     def _tidied(self, sight: Sight) -> list[Observation]:
         """Keep the surest symbols, give each to the person who bears it, and assert those that two extractors saw."""
-        symbols = [
-            o
-            for o in sight.observations
-            if o.channel == Channel.SEEN and self.vocabulary[o.concept].kind == Kind.SYMBOL
-        ]
-        others = [o for o in sight.observations if o not in symbols]
+        symbols: list[Observation] = []
+        others: list[Observation] = []
+        for o in sight.observations:
+            is_symbol = o.channel == Channel.SEEN and self.vocabulary[o.concept].kind == Kind.SYMBOL
+            (symbols if is_symbol else others).append(o)
         named = [o for o in symbols if o.extractor in {"regions", "closer"} and o.confidence >= AGREEING]
         for seen in sorted(symbols, key=lambda o: -o.confidence)[:KEPT]:
             if seen.extractor in {"yolo", "detr"} and seen.confidence >= DETECTOR_SURE:

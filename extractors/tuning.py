@@ -26,17 +26,19 @@ def tensors_of(file: WeightFile | None) -> dict[str, Tensor]:
 def tuned_tower(checkpoint: Checkpoint, sizes: Tensors, student: Tensors) -> Tower:
     """Either of `sizes` and `student` may be empty."""
     linears = {}
-    for key, whole in checkpoint.matrices():
-        matrix, size = whole, sizes.get(key)
+    for key, matrix in checkpoint.matrices():
+        size = sizes.get(key)
         if student:
             matrix, size = thinned(key, matrix, size, student)
             matrix.weight.addmm_(student[f"{key}.up"], student[f"{key}.down"])
             matrix.bias.add_(student[f"{key}.shift"])
-        linears[key] = quickest(matrix, size, GELU_ZERO if key.endswith("narrow") else 128)
+        linears[key] = quickest(key, matrix, size)
     return Tower(checkpoint, linears, student["positions"] if student else checkpoint.positions())
 
 
-def quickest(matrix: Affine, size: Tensor | None, zero: int) -> Linear:
+def quickest(key: str, matrix: Affine, size: Tensor | None) -> Linear:
+    """In eight bits if the processor can and the size of the inputs is known."""
+    zero = GELU_ZERO if key.endswith("narrow") else 128
     return int8.Int8Linear(*matrix, size, zero) if int8.AVAILABLE and size is not None else matrix
 
 

@@ -12,7 +12,7 @@ from emile.extractors.checkpoint import Affine, Checkpoint
 from emile.extractors.encoder import Encoder, Encoding
 from emile.extractors.hub import DEVICE
 from emile.extractors.tower import Linear, Tower
-from emile.extractors.tuning import GELU_ZERO, Tensors, quickest, thinned
+from emile.extractors.tuning import Tensors, quickest, thinned
 from emile.extractors.weight_files import WeightFile
 
 STUDENT_GRID = 9
@@ -58,9 +58,9 @@ class _Corrected:
 
     def __init__(self, key: str, matrix: Affine, size: Tensor | None) -> None:
         weight = matrix.weight
-        self._forward = quickest(matrix, size, GELU_ZERO if key.endswith("narrow") else 128)
+        self._forward = quickest(key, matrix, size)
         transposed = Affine(weight.T.contiguous(), torch.zeros_like(weight[0]))
-        self._backward = quickest(transposed, torch.ones_like(matrix.bias), 128)
+        self._backward = quickest("transposed", transposed, torch.ones_like(matrix.bias))
         size = torch.full_like(weight[0], 0.5) if size is None else size
         self._per_input = 1 / size.clamp_min(size.mean())
         spread = (weight * size.clamp_max(1)).norm(dim=1)

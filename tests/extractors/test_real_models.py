@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from PIL import Image
 from emile.extractors import detr
 from emile.extractors.classifier import Classifier
 from emile.extractors.detector import concept_for, file_detector
-from emile.extractors.hub import model_folder
+from emile.extractors.hub import load_pretrained, model_folder
 from emile.extractors.looking import Looker
 from emile.extractors.prompts import SHIPPED_PROMPTS, _run_text_tower, embed_texts, prompt_key
 from emile.extractors.regions import KEPT
@@ -48,12 +50,27 @@ def test_every_built_in_prompt_ships_and_is_what_the_text_tower_gives(vocabulary
     )
 
 
-def test_the_opened_up_pooling_is_the_models_own(looker, crucifixion):
-    encoder = looker.encoder
-    own = torch.nn.functional.normalize(encoder.model(encoder.pixels([crucifixion.image])).pooler_output)[0]
+def test_eight_bits_and_the_opened_up_pooling_give_the_models_own_embedding(looker, crucifixion):
+    from transformers import SiglipVisionModel
+
+    encoder, model = looker.encoder, load_pretrained(SiglipVisionModel, DEFAULT_ENCODER)
+    own = torch.nn.functional.normalize(model(encoder.tower.pixels([crucifixion.image])).pooler_output)[0]
     everywhere = encoder.pool(crucifixion.encoding.tokens, torch.ones(1, encoder.grid**2).to(own))[0]
-    assert float(own @ crucifixion.encoding.embedding) == pytest.approx(1, abs=1e-3)
-    assert float(own @ everywhere) == pytest.approx(1, abs=1e-3)
+    assert float(own @ crucifixion.encoding.embedding) > 0.99
+    assert float(everywhere @ crucifixion.encoding.embedding) > 0.999
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="half precision rounds differently in another batch")
+def test_a_picture_is_encoded_alike_whatever_shares_its_batch(looker, crucifixion):
+    together = looker.encoder.embed([Image.new("RGB", (9, 9), "white"), crucifixion.image])
+    assert together[1].tolist() == pytest.approx(crucifixion.encoding.embedding.tolist(), abs=1e-5)
+
+
+def test_threads_that_share_a_looker_see_what_it_sees_alone(looker, drawings):
+    images = [decode(path).image for path in drawings[:2]]
+    with ThreadPoolExecutor(4) as pool:
+        at_once = [sight.observations for sight in pool.map(partial(see, looker), images * 2)]
+    assert at_once == [see(looker, image).observations for image in images] * 2
 
 
 def test_a_drawn_crucifixion_gives_its_scene_its_people_and_its_cross(crucifixion, vocabulary):
@@ -139,8 +156,20 @@ def test_a_broken_detector_is_named(tmp_path, vocabulary, name):
         file_detector(tmp_path / name, DEFAULT_ENCODER, vocabulary)
 
 
-def test_the_shipped_detector_is_small():
-    assert (SHIPPED / "detector.safetensors").stat().st_size < 15e6
+def test_a_detector_file_cannot_run_code(tmp_path, vocabulary):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    torch.save({"model": Trap()}, tmp_path / "trap.pt")
+    with pytest.raises(InputError, match=r"trap\.pt"):
+        file_detector(tmp_path / "trap.pt", DEFAULT_ENCODER, vocabulary)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["detector", "student"])
+def test_the_shipped_networks_are_small(name):
+    assert (SHIPPED / f"{name}.safetensors").stat().st_size < 10e6
 
 
 def test_an_ingest_opens_no_connection_and_leaves_the_home_folder_alone(tmp_path, drawings, read_folder):
@@ -156,6 +185,8 @@ from emile import Library
 Library({str(tmp_path / "library")!r}).ingest({str(drawings[0])!r}, effort="thorough")
 from ultralytics.utils import AUTOINSTALL, ONLINE
 assert not (AUTOINSTALL or ONLINE) and "YOLO_OFFLINE" not in os.environ
+import numpy, torch
+assert repr(numpy.ones(1)) == "array([1.])" and torch.save.__module__.startswith("torch")
 """
     model_folder(detr.NAME)  # the one download, if it is still due
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
