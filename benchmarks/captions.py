@@ -16,6 +16,8 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from emile import Library
 from emile.ontology.names import fold
+from emile.ontology.values import Kind
+from emile.ontology.vocabulary import Vocabulary
 
 SAMPLE, SEED = 50, 0
 CONSTANT = "The Virgin and Child."  # the commonest subject, as what a caption must beat
@@ -36,6 +38,19 @@ def scores(works: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["text", "works", "BLEU", "chrF"]).round(1)
 
 
+def naming(works: pd.DataFrame, vocabulary: Vocabulary) -> pd.DataFrame:
+    """How often a named scene or figure is the labels' own. They name only whom a title names or a scene implies."""
+    rows = [
+        (vocabulary[id_].kind.value, how, id_ in {work["scene"], *work["figures"].split(";")})
+        for work in works.to_dict("records")
+        for how in ("stated", "hedged")
+        for id_ in work[how]
+        if vocabulary[id_].kind in {Kind.FIGURE, Kind.SCENE} and id_ not in vocabulary.groupings
+    ]
+    found = pd.DataFrame(rows, columns=["kind", "how", "right"])
+    return found.groupby(["kind", "how"])["right"].agg(["size", "mean"]).round(2)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path)
@@ -45,6 +60,7 @@ def main() -> None:
     labels = pd.read_csv(given.labels, dtype=str, keep_default_na=False)
     with Library(given.library) as library:
         works = labels.assign(file=[Path(file).name for file in labels["file"]]).merge(library.caption(), on="file")
+        print(f"Share that the labels confirm\n{naming(works, library.vocabulary)}\n")
     titled = works[works["title"] != ""]
     foreign = titled["label_source"].str.contains("Portuguese")
     for name, some in (("All titles", titled), ("Without the Portuguese ones", titled[~foreign])):

@@ -136,6 +136,7 @@ def _add_symbols(facts: Facts, wording: Wording, claims: Sequence[Claim], seen: 
     elif not (facts.scene or facts.cut_out):
         _describe_strangers(facts, wording, clear, bodies, on, hidden)
     hidden |= {words.id for someone in (*facts.figures, *facts.strangers) for words in someone.borne}
+    hidden |= _covered(guess.words for guess in facts.figure_guesses)
     rest = [words for words in clear if words.id not in hidden]
     rest.sort(key=lambda words: words.id not in usual)
     facts.setting = next((words for words in rest if words.use == Use.SETTING and words.link), None)
@@ -183,6 +184,9 @@ def _place_figures(
         for person, box in bodies.items():
             own = [words for words in on[person] if words.id in figure.words.usual]
             if alone or (box == boxes[figure.words.id] and any(owners[words.id] == 1 for words in own)):
+                # A box round a mother and her child holds the attributes of both.
+                if any(owners[words.id] and words not in own for words in on[person]):
+                    own = [words for words in own if owners[words.id] == 1]
                 borne = [w for w in on[person] if w in own or w.use == Use.MANNER or (alone and w.use == Use.WORN)]
                 figure.borne = _without_repeats(w for w in borne if w.id not in hidden)
                 figure.side = _side(box) if len(bodies) > 1 else ""

@@ -140,7 +140,7 @@ class Writer:
         shown = [*facts.things, *filter(None, [facts.setting]), *facts.scenery][: ALT_THINGS if brief else LABEL_THINGS]
         heads = ["people" if facts.heads > 1 else "a person"] * (with_heads and facts.heads > 0)
         sights = listed([*heads, *map(self._say, shown)])
-        return f"{kind or 'a picture'} showing {sights}" if sights else kind
+        return f"{kind or 'a picture'} {'with' if kind and not heads else 'showing'} {sights}" if sights else kind
 
     def _census(self) -> str:
         figures = self._facts.classed
@@ -167,8 +167,8 @@ class Writer:
         return ", ".join([f"{self._say(someone.words)} {first}".strip(), *rest])
 
     def _borne(self, someone: Someone, most: int) -> tuple[str, str, str]:
-        held = [*someone.having(Use.THING)[:MOST_BORNE], *someone.having(Use.FEATURE)[:most]]
-        return self._all(someone.having(Use.MANNER)), self._all(someone.having(Use.WORN)[:most]), self._all(held[:3])
+        held = [*someone.having(Use.FEATURE)[:1], *someone.having(Use.THING)[:MOST_BORNE]]
+        return self._all(someone.having(Use.MANNER)), self._all(someone.having(Use.WORN)[:most]), self._all(held)
 
     def _whereabouts(self) -> str:
         """Who is where, and with what."""

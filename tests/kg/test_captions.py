@@ -94,7 +94,7 @@ CASES = [  # with the label left out where it is the alt text
         "A landscape with the Flight into Egypt. A donkey can also be seen. Carrying Mary and the Child, a donkey "
         "stands for the poverty of the Holy Family in exile.",
     ),
-    ("christian", "genre.still_life=.68 fruit flowers", "Probably a still life showing fruit and flowers.", ""),
+    ("christian", "genre.still_life=.68 fruit flowers", "Probably a still life with fruit and flowers.", ""),
     (
         "christian", "genre.religious_painting person@1",
         "A religious picture showing people.",

@@ -49,6 +49,11 @@ def test_a_password_in_the_address_is_refused_and_not_repeated(address):
     assert refusal.value.__context__ is None
 
 
+def test_a_routing_policy_stays_in_the_address():
+    with closing(Neo4j("neo4j://127.0.0.1:1?policy=eu", None)) as server:  # nothing is sent
+        assert server.address == "neo4j://127.0.0.1:1?policy=eu"
+
+
 def test_an_absent_server_is_named():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, but not listening
@@ -176,6 +181,15 @@ def test_other_peoples_data_is_left_alone(server, store, knowledge, graphs, requ
         found = server.run(titles)["title"].tolist()
         assert ("Mine" in found, len(found)) == (True, count)
     assert len(server.run("MATCH (:Artwork)-[:COPY_OF]->(a:Artwork)-[:HAS_PICTURE]->() RETURN a.id")) == 1
+
+
+def test_a_users_own_constraint_on_ids_does_not_stop_a_first_sync(server, store, knowledge, request):
+    request.addfinalizer(lambda: write(server, "DROP CONSTRAINT theirs IF EXISTS"))
+    write(server, "DROP INDEX emile_picture_id")
+    write(server, "CREATE CONSTRAINT theirs FOR (n:Picture) REQUIRE n.id IS UNIQUE")
+    write(server, "MATCH (s:EmileLibrary) DELETE s")
+    server.sync(store, knowledge)
+    assert server.run("MATCH (s:EmileLibrary) RETURN s.library AS id")["id"].tolist() == [store.id]
 
 
 @pytest.fixture(scope="module")

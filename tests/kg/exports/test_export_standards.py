@@ -6,6 +6,8 @@ import pytest
 import rdflib
 from pyoxigraph import NamedNode
 
+from emile.kg.captions import Captioner
+from emile.kg.exports import FORMATS
 from emile.kg.rdf import Mapping
 from emile.kg.store import Store
 from emile.loaders.linked_art import is_linked_art
@@ -91,6 +93,7 @@ def test_linked_art_states_what_is_asserted(rich, exported, odd, vocabulary):
 def test_w3c_annotations_have_regions_in_percent(rich, exported, vocabulary):
     items = json.loads(exported(rich, "annotations"))["first"]["items"]
     assert len({NamedNode(item["id"]) for item in items}) == len(items)
+    items = [item for item in items if item["motivation"] != "describing"]
     front = [item for item in items if item["target"]["source"]["id"] == "https://example.org/a%20b.jpg"]
     regions = {item["body"][1]["source"]: item["target"].get("selector", {}).get("value") for item in front}
     assert regions == {
@@ -110,6 +113,22 @@ def test_iiif_regions_are_on_the_canvas_or_else_in_pixels(rich, exported):
     assert "sword" not in front
     back = [item["target"] for item in pages["back.jpg"]]
     assert back == [f"https://example.org/art/picture/{'b' * 64}#xywh=400,500,400,500"]
+
+
+def test_iiif_ids_are_web_addresses_whatever_the_base_iri(store, exported):
+    assert store.base_iri.startswith("urn:")
+    pages = json.loads(exported(store, "iiif"))
+    ids = [node["id"] for page in pages for node in (page, *page["items"])]
+    assert all(id_.startswith(f"https://emile.invalid/{store.id}/artwork/") for id_ in ids)
+    assert len(set(ids)) == len(ids) > len(pages)
+
+
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"csv"}))
+def test_every_format_with_a_row_for_a_work_has_its_caption(rich, exported, vocabulary, odd, format):
+    caption, text = Captioner(vocabulary).caption(rich, odd), exported(rich, format).decode()
+    assert caption.alt.startswith("Saint Peter")
+    assert caption.alt in text
+    assert caption.label in text or format == "graphml"
 
 
 @pytest.mark.parametrize("format", ["linked-art", "iiif"])
