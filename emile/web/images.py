@@ -63,9 +63,9 @@ def jpeg(store: Store, picture: str, name: str) -> bytes | None:
 
 
 def heat_image(heat: np.ndarray) -> str:
-    """A veil to lay over the picture: dark where the map is cold, and warm and nearly clear where it is hot."""
+    """A veil to lay over the picture: dark where the map is cold, and glowing where it is hot."""
     level = Image.fromarray((heat * 255).astype(np.uint8)).resize((HEAT_PX, HEAT_PX), Image.Resampling.BICUBIC)
-    stops = np.array([(12, 8, 36, 200), (110, 24, 96, 160), (240, 96, 24, 125), (255, 226, 90, 95)])
+    stops = np.array([(12, 8, 36, 140), (120, 30, 100, 105), (240, 96, 24, 115), (255, 226, 90, 125)])
     ramp = [np.interp(np.arange(256), np.linspace(0, 255, len(stops)), channel) for channel in stops.T]
     level.putpalette(np.stack(ramp, axis=1).astype(np.uint8).tobytes(), "RGBA")
     level.save(out := io.BytesIO(), "PNG")

@@ -61,11 +61,13 @@ function explore(field, plane, panel) {
   /** The joins of the branches are always drawn. Others, to any symbol on the map, show when a node is pointed at. */
   function draw() {
     const [items, joins, shown] = [new Map(), new Map(), []];
-    for (const branch of grown.map((key) => branches.get(key))) {
+    for (const [root, branch] of grown.map((key) => [key, branches.get(key)])) {
+      // A work that is on the map already keeps its one line, or the map would soon be a tangle.
+      const fresh = branch.joins.filter(([work]) => !items.has(keyOf("artwork", work)) || keyOf("artwork", work) === root);
       for (const work of branch.works) items.set(keyOf("artwork", work.id), ["artwork", work]);
       for (const symbol of branch.symbols) items.set(keyOf("symbol", symbol.id), ["symbol", symbol]);
       const ends = ([work, symbol]) => [keyOf("artwork", work), keyOf("symbol", symbol)];
-      for (const pair of branch.joins.map(ends)) joins.set(String(pair), pair);
+      for (const pair of fresh.map(ends)) joins.set(String(pair), pair);
       shown.push(...Object.entries(branch.shown).flatMap(([work, symbols]) => symbols.map((symbol) => ends([work, symbol]))));
     }
     const every = new Map(shown.filter(([, symbol]) => items.has(symbol)).map((pair) => [String(pair), pair]));

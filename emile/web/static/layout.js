@@ -1,6 +1,6 @@
 // Places the nodes of a small graph: joined ones near each other, none on top of another, old ones nearly where they were.
 
-export const LENGTH = 135;
+export const LENGTH = innerWidth < 600 ? 85 : 135;
 const GAP = 14;
 const ROUNDS = 260;
 
@@ -30,7 +30,7 @@ export function arrange(nodes, edges, aspect) {
 
   for (let round = 0; round < ROUNDS; round++) {
     const heat = 1 - round / ROUNDS;
-    for (const [a, b] of pairs) pushApart(a, b, (distance) => heat * Math.min(12, 90000 / distance ** 2));
+    for (const [a, b] of pairs) pushApart(a, b, (distance) => heat * Math.min(12, (5 * LENGTH ** 2) / distance ** 2));
     for (const [a, b] of edges) pushApart(a, b, (distance) => heat * (LENGTH - distance) * 0.14);
     for (const node of nodes) [node.x, node.y] = [node.x * (1 - heat * squeeze[0]), node.y * (1 - heat * squeeze[1])];
     if (heat < 0.6) pairs.forEach(separate);

@@ -83,7 +83,9 @@ export function study(root, addressed = false) {
 
   const asked = new URLSearchParams(addressed ? location.search : "");
   turnTo(stages[+asked.get("picture")] ? +asked.get("picture") : 0);
-  for (const button of switches) button.setAttribute("aria-pressed", (asked.get("show") ?? "").includes(button.dataset.layer));
+  for (const button of switches) {
+    button.setAttribute("aria-pressed", !button.disabled && (asked.get("show") ?? "").includes(button.dataset.layer));
+  }
   heatChoice.selectedIndex = Math.max(0, [...heatChoice.options].findIndex((one) => one.value === asked.get("heat")));
   light(null);
 }

@@ -90,12 +90,12 @@ def cards(store: Store, vocabulary: Vocabulary, ids: Sequence[str]) -> list[Card
 
 
 def crops(store: Store, ids: Iterable[str], concept: str) -> dict[str, str]:
-    """By artwork, the address of the detail that shows the concept, where its claim has a box."""
+    """By artwork, the address of the detail that shows the concept, where its claim has a box. Largest first."""
     return {
         id_: served(picture, box)
         for id_, picture, *cells in store.rows(
             "SELECT artwork, picture, x0, y0, x1, y1 FROM claim JOIN artwork_picture USING (artwork) "
-            f"WHERE artwork {IN_LIST} AND concept = ? AND position = 0",
+            f"WHERE artwork {IN_LIST} AND concept = ? AND position = 0 ORDER BY (x1 - x0) * (y1 - y0) DESC",
             among(ids),
             concept,
         )

@@ -16,7 +16,7 @@ from emile.web.views.collection import Selection
 
 WALL, GUESSES, COMPANY, TEXT_NEIGHBOURS = 48, 12, 10, 8
 WORTH_A_GUESS = 0.15
-TRIED = 12  # works, for one in which the concept has a box
+TRIED = 6  # works, for the one that shows the concept largest
 MOST_PERIODS, PERIOD_YEARS = 16, (10, 25, 50, 100, 250, 500, 1000, 2500)
 _HEADINGS = {
     "has_attribute": "Attributes", "has_cue": "Look for", "has_participant": "Who takes part",
@@ -157,7 +157,7 @@ def _tile(desk: Desk, holdings: Holdings, concept: Concept, rather: np.ndarray |
     if ids := holdings.ids(examples[:TRIED]):
         details = crops(desk.store, ids, concept.id)
         chief = desk.store.value("SELECT picture FROM artwork_picture WHERE artwork = ? ORDER BY position", ids[0])
-        image = next((details[id_] for id_ in ids if id_ in details), chief and served(chief, "small"))
+        image = next(iter(details.values()), chief and served(chief, "small"))
     return Tile(term(concept), count, image)
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from emile.explanation import Explanation
-from emile.kg.captions import Captioner
 from emile.kg.findings import Person
 from emile.ontology.values import Channel, Claim, Decision, Kind, Relation
+from emile.ontology.wording import Wording
 from emile.queries import explaining
 from emile.web.images import Source
 from emile.web.views.cards import Term, artwork_url, group_label, term
@@ -44,11 +43,16 @@ class Sign:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim with its evidence. `source` is pixels, catalogue (that too was used) or review (a person decided)."""
+    """A claim with its evidence. `source` is pixels, catalogue (that too was used) or review (a person decided).
+
+    `catalogued` says whether the catalogue names the concept itself. `phrase` is its label for running text.
+    """
 
     concept: Term
+    phrase: str
     standing: Standing
     source: str
+    catalogued: bool
     confidence: float
     pixels_confidence: float
     decision: Decision | None
@@ -65,6 +69,7 @@ class Finding:
 @dataclass(frozen=True)
 class RunnerUp:
     concept: Term
+    phrase: str
     confidence: float
     why_not: str
 
@@ -125,20 +130,16 @@ class Lesson:
     people: list[Individual]
 
 
-_captioner = lru_cache(maxsize=8)(Captioner)
-
-
 class Teacher:
     def __init__(self, work: Explanation, source: Source) -> None:
         self._work, self._source = work, source
         self._vocabulary = work.explainer.knowledge.vocabulary
         self._claims = {claim.concept: claim for claim in work.concluded}
-        self._seen = work.seen
+        self._seen, self._wording = work.seen, Wording(self._vocabulary)
         self._boxed = best_sightings(self._seen)
 
     def lesson(self) -> Lesson:
-        work, entry = self._work, self._work.artwork
-        caption = _captioner(self._vocabulary).caption(work.store, entry.id)
+        work, entry, caption = self._work, self._work.artwork, self._work.caption
         facets = [claim for its in work.facets.values() for claim in [c for c in its if c.asserted] or its[:1]]
         return Lesson(
             entry.id, artwork_url(entry.id), entry.title or work.file or entry.id, entry.artist, entry.date,
@@ -156,6 +157,7 @@ class Teacher:
         decision = self._work.decisions.get(id_)
         pro, contra = self._work.reasons(id_)
         terms = (*pro[:REASONS_FOR], *contra[:REASONS_AGAINST])
+        stated = [o for o in self._work.explainer.observations if o.channel == Channel.CATALOGUE]
         usual = self._usual(id_)
         signs = [self._sign(cue, id_) for cue in usual if self._is_hinted(cue)]
         missed = [cue for cue, weight in usual.items() if weight >= USUAL and not self._is_hinted(cue)]
@@ -165,7 +167,8 @@ class Teacher:
         else:
             lights, crop = self._heat(id_) or self._area(id_), self._crop(id_)
         return Finding(
-            term(concept), "sure" if claim.asserted else "rejected" if decision else "guess", claim.source,
+            term(concept), self._phrase(id_), "sure" if claim.asserted else "rejected" if decision else "guess",
+            claim.source, any(o.concept == id_ for o in stated),
             claim.confidence, claim.pixels_confidence, decision, group_label(concept.group), concept.description,
             self._meaning(id_), crop, lights, sorted(signs, key=lambda sign: not sign.sure),
             [term(self._vocabulary[cue]) for cue in missed[:MOST_MISSED]],
@@ -181,15 +184,25 @@ class Teacher:
         guesses = [claim for claim in open_ if claim.confidence >= WORTH_A_GUESS][:GUESSES]
         rejected = [claim for claim in claims if claim.concept in work.decisions and not claim.asserted]
         runner_up = None
-        # Figures that appear together are no rivals, so only a lone one has a runner-up.
         if (ahead := sure or guesses[:1]) and (kind == Kind.SCENE or len(ahead) == 1):
             first = ahead[0]
-            second = next((claim for claim in open_ if claim is not first), None)
+            second = next((claim for claim in open_ if self._are_rivals(first, claim)), None)
             if second and first.confidence >= WORTH_COMPARING and first.source != "review":
                 why = work.explainer.difference(first.concept, second.concept)
-                runner_up = RunnerUp(term(self._vocabulary[second.concept]), second.confidence, why)
+                concept = term(self._vocabulary[second.concept])
+                runner_up = RunnerUp(concept, self._phrase(second.concept), second.confidence, why)
         notes = work.explainer.text_verdict() if kind == Kind.FIGURE and claims else []
         return Subjects([self.finding(claim) for claim in (*sure, *guesses, *rejected)], runner_up, notes)
+
+    def _are_rivals(self, one: Claim, other: Claim) -> bool:
+        """Figures who belong in a scene together are not."""
+        casts = (self._vocabulary.targets(c.id, Relation.HAS_PARTICIPANT) for c in self._vocabulary.of_kind(Kind.SCENE))
+        together = any(min(cast.get(one.concept, 0), cast.get(other.concept, 0)) >= USUAL for cast in casts)
+        return one is not other and not together
+
+    def _phrase(self, id_: str) -> str:
+        concept = self._vocabulary[id_]
+        return self._wording[id_].phrase if concept.kind in {Kind.FIGURE, Kind.SCENE, Kind.SYMBOL} else concept.label
 
     def _shown(self, kind: Kind, least: float = HINTED) -> list[Finding]:
         """The sure before the guessed, and things before looks, dress and setting."""

@@ -59,12 +59,14 @@ def links(desk: Desk, artwork: str, limit: int) -> list[Link]:
 
 def from_artwork(desk: Desk, artwork: str) -> Branch:
     """Its closest works, spread over its symbols, so that no one symbol takes them all."""
-    vocabulary = desk.knowledge.vocabulary
+    holdings = desk.holdings
+    vocabulary = holdings.vocabulary
     taken: Counter[str] = Counter()
     joins = []
     for other, shared in desk.related(artwork, CONSIDERED)[["artwork", "shared"]].to_numpy().tolist():
         symbols = [id_ for id_ in shared if vocabulary[id_].kind == Kind.SYMBOL and taken[id_] < WORKS_A_SYMBOL]
         free = [id_ for id_ in symbols if id_ in taken or len(taken) < SYMBOLS_A_WORK]
+        free.sort(key=lambda id_: not holdings.is_telling(id_))
         if free and len(joins) < WORKS_A_BRANCH:
             taken[free[0]] += 1
             joins.append((other, free[0]))

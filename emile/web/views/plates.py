@@ -101,9 +101,11 @@ def _areas(work: Explanation, seen: Sequence[Sighting]) -> Iterator[Area]:
                 Kind.FIGURE if named else Kind.PERSON, label, bool(label), bool(label or s.asserted), box,
                 region.outline if region else (),
             )  # fmt: skip
+    bodily = work.explainer.knowledge.vocabulary.families.bodily
     for id_, s in best_sightings(seen).items():
         if s.concept.kind in {Kind.SYMBOL, Kind.PART, Kind.POSE} and (box := s.box):
-            listed = s.concept.kind != Kind.POSE and not s.ruled_out and (s.asserted or bool(s.shape))
+            crowding = s.concept.kind == Kind.POSE or s.concept.group in bodily  # they repeat the person's own box
+            listed = not (crowding or s.ruled_out) and (s.asserted or bool(s.shape))
             outline = region.outline if (region := s.region) else ()
             yield Area(id_, id_, s.concept.kind, s.concept.label, s.asserted, listed, box, outline)
 
