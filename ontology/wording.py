@@ -12,11 +12,12 @@ from emile.ontology.values import Concept, Kind, Meaning, Relation
 from emile.ontology.vocabulary import Vocabulary
 
 PLACE = "place"  # the facet whose classes are what a picture shows, not what sort of picture it is
+DRAWING = "drawing"  # the facet that says what the parts of a drawing are parts of
 # The facets that Emile's own models and how-tos make, whatever the pack.
 _FACETS = {
     PLACE: Phrase("{}", use=Use.PLACE),
     "genre": Phrase("{a}", use=Use.KIND),
-    "drawing": Phrase("a drawing of {a}", use=Use.KIND),
+    DRAWING: Phrase("a drawing of {a}", use=Use.KIND),
     "style": Phrase("in the {} style", use=Use.MANNER),
 }
 _YES, _NO, _NOTHING = {"yes", "true", "1"}, {"no", "false", "0"}, {"other", "others", "unknown", "none"}

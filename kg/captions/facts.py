@@ -8,7 +8,7 @@ from typing import NamedTuple
 from emile.kg.findings import Sighting, people
 from emile.ontology.phrases import Use
 from emile.ontology.values import Box, Claim, Kind
-from emile.ontology.wording import Wording, Words
+from emile.ontology.wording import DRAWING, Wording, Words
 
 POSSIBLE, PROBABLE = 0.4, 0.65  # the confidences from which a guess is worth saying, and is "probably" so
 # A caption is read as fact, so it asks more of a symbol than that it is asserted.
@@ -51,6 +51,7 @@ class Facts:
     usual: frozenset[str] = frozenset()  # the attributes and cues of what is sure
     classes: list[Words] = field(default_factory=list)  # of the whole work
     class_guesses: list[Guess] = field(default_factory=list)
+    drawing: Words | None = None
     parts: list[Words] = field(default_factory=list)
     cut_out: int = 0
     classed: list[list[Words]] = field(default_factory=list)  # the sure classes of each figure, in order
@@ -105,6 +106,7 @@ def _add_classes(facts: Facts, wording: Wording, claims: Sequence[Claim], seen: 
         if (facet := wording[claim.concept].concept.group) not in answered and claim.confidence > 0.5:
             answered.add(facet)
             facts.class_guesses.append(_guess(wording, claim))
+    facts.drawing = next((words for words in facts.classes if words.concept.group == DRAWING), None)
     facts.parts = [wording[c.concept] for c in claims if c.kind == Kind.PART and c.asserted]
     page = [p for p in people(seen) if p.seen.view == 0 and p.seen.asserted]
     facts.cut_out = sum(p.region is not None for p in page)

@@ -7,7 +7,7 @@ from emile.kg.captions.facts import Facts, Guess, Someone
 from emile.ontology.english import definite, listed, number, sentence
 from emile.ontology.phrases import Use
 from emile.ontology.values import Kind
-from emile.ontology.wording import Wording, Words
+from emile.ontology.wording import DRAWING, Wording, Words
 
 NOTHING = "Nothing in this work has been identified."
 UNKNOWN = "the subject has not been identified"
@@ -36,12 +36,9 @@ class Writer:
         clauses = [self._opening(brief=False), *self._places(), self._whereabouts(), *self._subject_guesses(False)]
         clauses += [self._in_order(), *self._figure_classes(), self._others(LABEL_THINGS), self._scenery()]
         clauses += [self._parts(), *self._classes(), self._meaning()]
-        known = (*self.stated.values(), *self.hedged.values())
-        if (
-            any(clauses)
-            and not self._facts.cut_out
-            and not any(w.concept.kind in _SUBJECTS and w.use != Use.STORY for w in known)
-        ):
+        said = (*self.stated.values(), *self.hedged.values())
+        known = self._facts.cut_out or any(w.concept.kind in _SUBJECTS and w.use != Use.STORY for w in said)
+        if any(clauses) and not known:
             clauses.append(UNKNOWN)
         return _paragraph(clauses) or NOTHING
 
@@ -71,19 +68,17 @@ class Writer:
     def _opening(self, brief: bool) -> str:
         """The kind of picture and its subject, or what can be seen where no subject is sure."""
         facts, places = self._facts, self._of_use(Use.PLACE)
-        drawn = {part.concept.group for part in facts.parts}
-        if whole := [kind for kind in self._of_use(Use.KIND) if kind.concept.key in drawn]:
-            return self._say(whole[0])
         subject = self._subject(brief)
-        kind, its_words = self._kind(bool(subject), brief)
-        if places:
-            link, who = "of", f"{subject} at {self._all(places)}" if subject else self._all(places)
-        else:
-            link, who = (its_words and its_words.link) or "with", subject or self._strangers(brief)
-        if not who:
+        if facts.drawing and not subject:
+            return self._say(facts.drawing)
+        kind, its_words = ("", None) if places and subject else self._kind(bool(subject), brief)
+        if places:  # first, where its name reads well with or without an article
+            where = self._all(places)
+            return f"{where}, with {subject}" if subject else f"{where}, in {kind}" if kind else where
+        if not (who := subject or self._strangers(brief)):
             return self._sights(kind, its_words is None or its_words.use == Use.STORY or not its_words.link, brief)
-        text = f"{kind} {link} {who}" if kind else who
-        if facts.setting and not places:
+        text = f"{kind} {(its_words and its_words.link) or 'with'} {who}" if kind else who
+        if facts.setting:
             comma = "," * any(joint in text for joint in (" with ", " wearing ", ","))
             text += f"{comma} {facts.setting.link} {self._say(facts.setting)}"
         if not subject and len(facts.strangers) == len(facts.figure_guesses) == 1 and not facts.scene_guess:
@@ -93,15 +88,19 @@ class Writer:
         return text
 
     def _kind(self, named: bool, brief: bool) -> tuple[str, Words | None]:
-        """ "A landscape with" a named subject says more than the subject does. "A picture of" it does not."""
+        """A named subject gains from "a landscape with" before it, but not from "a picture of"."""
         facts = self._facts
         guessed = facts.scene_guess or facts.figure_guesses
         for kind in self._of_use(Use.KIND, Use.STORY):
-            adds = not (brief or kind.link or self.hedged or (facts.scene and facts.scene.link))
-            if adds if named else not (guessed and (kind.use == Use.STORY or (brief and not facts.strangers))):
+            if named:
+                needless = brief or kind.link or self.hedged or (facts.scene and facts.scene.link)
+            else:
+                needless = guessed and (kind.use == Use.STORY or (brief and not facts.strangers))
+            if not needless and kind is not facts.drawing:
                 return self._say(kind), kind
         for guess in self._class_guesses(Use.KIND, Use.STORY):
-            if guess.probable and not (named or guessed or self._of_use(Use.PLACE)):
+            fits = guess.words.concept.group != DRAWING or not facts.strangers
+            if guess.probable and fits and not (named or guessed or self._of_use(Use.PLACE)):
                 return self._hedge(guess), guess.words
         return "", None
 
@@ -147,9 +146,8 @@ class Writer:
         if len(figures) == 1:
             return self._classed(figures[0])
         nouns = Counter(next((words for words in its if words.use == Use.SOMEONE), None) for its in figures)
-        unknown = nouns.pop(None, 0)
-        counts = [self._counted(words, count) for words, count in nouns.most_common()]
-        if counts and not unknown:
+        counts = [self._counted(words, count) for words, count in nouns.most_common() if words]
+        if None not in nouns:
             return listed(counts)
         return f"{number(len(figures))} figures" + (f", among them {listed(counts)}" if counts else "")
 
@@ -204,7 +202,7 @@ class Writer:
         figures = self._facts.classed
         kinds = {tuple(words.id for words in its if words.use in {Use.SOMEONE, Use.MANNER}) for its in figures}
         if self._facts.cut_out == len(figures) <= MOST_IN_ORDER and len(kinds) > 1:
-            return f"in reading order they are {listed(map(self._classed, figures))}"
+            return f"in reading order, the figures are {listed(map(self._classed, figures))}"
         return ""
 
     def _others(self, most: int, only_usual: bool = False) -> str:
@@ -221,17 +219,17 @@ class Writer:
         return f"the setting includes {self._all(some)}" if some else ""
 
     def _parts(self) -> str:
-        parts = self._facts.parts[:MOST_PARTS]
-        if not parts:
-            return ""
-        return f"{'its' if self.stated else 'a drawing whose'} parts include the {self._all(parts)}"
+        parts, drawing = self._facts.parts[:MOST_PARTS], self._facts.drawing
+        whose = "its parts" if drawing and drawing.id in self.stated else "the parts drawn"
+        return f"{whose} include the {self._all(parts)}" if parts else ""
 
     def _places(self) -> Iterator[str]:
         for place in self._of_use(Use.PLACE):
             self._say(place)
             yield place.concept.description
         for guess in self._class_guesses(Use.PLACE):
-            yield f"the place {'is probably' if guess.probable else 'may be'} {self._guess(guess)}"
+            verb = "is probably" if guess.probable else "may be"
+            yield f"the place {verb} {self._guess(guess)}" if self.stated else self._hedge(guess)
 
     def _subject_guesses(self, brief: bool) -> Iterator[str]:
         facts = self._facts
@@ -240,11 +238,8 @@ class Writer:
         figures = [guess for guess in facts.figure_guesses if guess.words.id not in self.hedged]
         if scene:
             verb = "is probably" if scene.probable else "may be"
-            yield (
-                self._hedge(scene)
-                if not sure and (brief or not self.stated)
-                else f"the scene {verb} {self._guess(scene)}"
-            )
+            bare = not sure and (brief or not self.stated)
+            yield self._hedge(scene) if bare else f"the scene {verb} {self._guess(scene)}"
         if not figures or (brief and (sure or facts.scene_guess)):
             return
         probable, rivals = figures[0].probable, not sure and facts.heads <= 1
@@ -279,12 +274,11 @@ class Writer:
 
     def _figure_classes(self) -> Iterator[str]:
         counts = Counter(words for its in self._facts.classed for words in its)
-        clauses = []
+        clauses: list[str] = []
         for words in self._unsaid(words for words, _ in counts.most_common()):
             count, what = counts[words], self._by_facet([words]) if words.use == Use.CLASS else self._say(words)
-            who = (
-                f"{number(count)}{' of the figures' * (not clauses)}" if len(self._facts.classed) > 1 else "the figure"
-            )
+            several = len(self._facts.classed) > 1
+            who = f"{number(count)}{' of the figures' * (not clauses)}" if several else "the figure"
             verb = f"{'is' if count == 1 else 'are'}{' classed as' * (words.use == Use.CLASS and not clauses)}"
             clauses.append(f"{who} {verb} {words.plural if words.use == Use.SOMEONE and count > 1 else what}")
         yield listed(clauses)

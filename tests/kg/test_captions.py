@@ -103,17 +103,18 @@ CASES = [  # with the label left out where it is the alt text
     ("christian", "child@0 long_beard@0", "A child.", "A child. The subject has not been identified."),
     (
         "christian", "place.bridge genre.cityscape",
-        "A cityscape of Tower Bridge.",
-        "A cityscape of Tower Bridge. It crosses the Thames.",
+        "Tower Bridge, in a cityscape.",
+        "Tower Bridge, in a cityscape. It crosses the Thames.",
     ),
-    ("christian", "place.bridge=.55", "Possibly Tower Bridge.", "The place may be Tower Bridge."),
+    ("christian", "place.bridge=.55", "Possibly Tower Bridge.", ""),
     ("christian", "material.fresco mary.other restored.no", "It is classed as fresco (material) and not restored.", ""),
     (
         "christian", "drawing.duck duck.wing duck.head",
         "A drawing of a duck.",
         "A drawing of a duck. Its parts include the wing and head.",
     ),
-    ("christian", "duck.wing", "A drawing whose parts include the wing.", ""),
+    ("christian", "duck.wing", "The parts drawn include the wing.", ""),
+    ("christian", "jerome drawing.duck duck.head", "Saint Jerome.", "Saint Jerome. The parts drawn include the head."),
     (
         "christian", "dog@0 rank.lord@0 rank.lord@1",
         "A picture showing people and a dog.",
@@ -122,7 +123,7 @@ CASES = [  # with the label left out where it is the alt text
     (
         "mixtec", "cut@0 gender.male@0 standing.yes@0 gender.female@1 standing.no@1 gender.male@2",
         "Two men and a woman.",
-        "Two men and a woman. In reading order they are a man standing, a woman not standing and a man.",
+        "Two men and a woman. In reading order, the figures are a man standing, a woman not standing and a man.",
     ),
     (
         "mixtec", "cut@6 gender.male@0 gender.male@1 gender.female@2 standing.yes@0 standing.yes@4 mat",

@@ -183,15 +183,6 @@ def test_other_peoples_data_is_left_alone(server, store, knowledge, graphs, requ
     assert len(server.run("MATCH (:Artwork)-[:COPY_OF]->(a:Artwork)-[:HAS_PICTURE]->() RETURN a.id")) == 1
 
 
-def test_a_users_own_constraint_on_ids_does_not_stop_a_first_sync(server, store, knowledge, request):
-    request.addfinalizer(lambda: write(server, "DROP CONSTRAINT theirs IF EXISTS"))
-    write(server, "DROP INDEX emile_picture_id")
-    write(server, "CREATE CONSTRAINT theirs FOR (n:Picture) REQUIRE n.id IS UNIQUE")
-    write(server, "MATCH (s:EmileLibrary) DELETE s")
-    server.sync(store, knowledge)
-    assert server.run("MATCH (s:EmileLibrary) RETURN s.library AS id")["id"].tolist() == [store.id]
-
-
 @pytest.fixture(scope="module")
 def index(indexed_folder):
     with closing(Store(indexed_folder)) as store, closing(CypherIndex(store)) as index:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from benchmarks import classed
 from emile.kg.artworks import Entry, View, put_claims, put_entry, put_statements, put_views
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.engine import Cypher
@@ -91,3 +92,11 @@ def gallery(tmp_path_factory):
                 _hang(store, knowledge, number, id_, *work)
         with closing(CypherIndex(store)) as index:
             yield Gallery(store, knowledge, knowledge.vocabulary, index.engine(knowledge))
+
+
+@pytest.fixture(scope="session")
+def classed_works(tmp_path_factory):
+    """The four works of benchmarks/classed.py, with facets, parts and cut-out figures. Only read it."""
+    with closing(Store(tmp_path_factory.mktemp("classed"), create=True)) as store, closing(CypherIndex(store)) as index:
+        knowledge = classed.furnish(store)
+        yield Gallery(store, knowledge, knowledge.vocabulary, index.engine(knowledge))

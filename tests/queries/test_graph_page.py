@@ -18,7 +18,8 @@ def test_every_example_comes_in_both_languages():
 
 
 @pytest.mark.parametrize(("cypher", "sparql"), PAIRS, ids=range(len(PAIRS)))
-def test_both_languages_give_the_same_rows(gallery, cypher, sparql):
+def test_both_languages_give_the_same_rows(gallery, classed_works, cypher, sparql):
+    gallery = classed_works if re.search("HAS_FACET|TOUCHES|OUTLINES", cypher) else gallery
     triples = pyoxigraph.Store.read_only(str(snapshot(gallery.store, gallery.knowledge)))
     solutions = [[cell.value for cell in row] for row in triples.query(sparql, prefixes=PREFIXES)]
     assert gallery.graph.run(cypher).astype(str).to_numpy().tolist() == solutions != []

@@ -1,12 +1,8 @@
 import re
-from contextlib import closing
 from math import e
 
 import pytest
 
-from benchmarks import classed
-from emile.kg.cypher_index import CypherIndex
-from emile.kg.store import Store
 from emile.ontology.errors import UsageError
 from emile.ontology.vocabulary import Vocabulary
 from emile.queries.questions import ask, list_questions, question
@@ -75,13 +71,6 @@ CLASSED_ANSWERS = {
 }  # fmt: skip
 
 
-@pytest.fixture(scope="module")
-def classed_graph(tmp_path_factory):
-    with closing(Store(tmp_path_factory.mktemp("classed"), create=True)) as store, closing(CypherIndex(store)) as index:
-        knowledge = classed.furnish(store)
-        yield index.engine(knowledge), knowledge.vocabulary
-
-
 def answer(graph, vocabulary, name, arguments, columns):
     found = ask(graph, vocabulary, name, dict(pair.split("=") for pair in arguments.split()))
     return found[columns.split()].to_numpy().tolist()
@@ -101,9 +90,9 @@ def test_answer(gallery, name):
 
 
 @pytest.mark.parametrize("name", CLASSED_ANSWERS)
-def test_answer_about_facets_and_parts(classed_graph, name):
+def test_answer_about_facets_and_parts(classed_works, name):
     *call, rows = CLASSED_ANSWERS[name]
-    assert answer(*classed_graph, name, *call) == rows
+    assert answer(classed_works.graph, classed_works.vocabulary, name, *call) == rows
 
 
 @pytest.mark.parametrize("name", ANSWERS | CLASSED_ANSWERS)
