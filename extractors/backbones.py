@@ -140,7 +140,7 @@ def _from_transformers(name: str) -> tuple[nn.Module, dict[str, Any]]:
             how = json.loads((folder / "preprocessor_config.json").read_bytes())
             mean, std = how["image_mean"], how["image_std"]
             side_px = how.get("crop_size", {}).get("height") or getattr(config, "image_size", 224)
-    except (OSError, RuntimeError, ValueError, KeyError, AttributeError) as error:
+    except (OSError, RuntimeError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise EmileError(f"could not load {name} as a backbone for pictures: {_first_line(error)}") from error
     finally:
         logging.enable_progress_bar()

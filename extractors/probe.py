@@ -47,14 +47,14 @@ def occlusion_map(image: Image.Image, chance: Chance) -> np.ndarray:
 
 
 def attention_map(network: Encoder | Backbone, image: Image.Image, direction: np.ndarray) -> np.ndarray:
-    """The encoder's own attention as it pools the patches. Of a backbone, the class activation at its last layer."""
+    """The encoder's own attention as it pools the patches. Of a backbone, the class activation into its last layer."""
     if isinstance(network, Encoder):
         [encoding] = network.encode([image])
         return network.attention(encoding.tokens).mean(1).reshape(network.grid, -1).cpu().numpy()
     pixels = network.pixels([image]).requires_grad_()
     toward = torch.tensor(direction).to(pixels)
-    method = LayerGradientXActivation(lambda batch: network(batch) @ toward, network.blocks[-1])
-    found = method.attribute(pixels, attribute_to_layer_input=True)
+    method = LayerGradientXActivation(lambda batch: network(batch) @ toward, network.blocks[-2:][0])
+    found = method.attribute(pixels)
     [activation] = (found[0] if isinstance(found, tuple) else found).detach().cpu().numpy()
     if activation.ndim == 2:  # tokens: the patches come after those that stand for the whole
         side = isqrt(len(activation))

@@ -44,6 +44,7 @@ class Labelled:
     unlabelled: int = 0
     grouped_by: str = ""
     descriptions: dict[str, str] = field(default_factory=dict)  # by class key
+    names: dict[str, str] = field(default_factory=dict)  # by class key, where the labels are only ids
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from emile.extractors.prompts import embed_groups
 from emile.extractors.training.facet_head import NEVER_HELD_OUT, Lesson, Recipe, choose_recipe
 from emile.extractors.training.fine_tune_options import FineTune
 from emile.extractors.training.fitting import folds, threshold_for
-from emile.extractors.training.likeness import Gatekeeper, with_duplicates
+from emile.extractors.training.likeness import Gatekeeper, duplicates, joined
 from emile.extractors.wording import pack_facet
 from emile.facets import LibraryFacets, facet_name
 from emile.loaders.class_labels import Labelled, Layout
@@ -36,7 +36,7 @@ LEAST_THRESHOLD = 0.6
 PLENTY = 50  # examples of every class, from which prompts no longer help, and their model need not load
 TESTED, CHECKED = 0, 1  # the folds of fine-tuning that measure it, and that stop it
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
-_SAMPLED, _WHITE = 12, 245
+_SAMPLED, _SMALL_PX, _WHITE = 12, 96, 245
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ class _Training:
         _class_keys(found.items, labelled.source)  # before the slow part
         self._items, self._embeddings = Embedder(shelf, self._encoder, progress).embed(found.items)
         self._keys = _class_keys(self._items, labelled.source)
-        self._classes = _concepts(name, {key: found.labels[key] for key in self._keys}, labelled)
+        self._classes = _concepts(
+            name, {key: labelled.names.get(key) or found.labels[key] for key in self._keys}, labelled
+        )
         self._lesson = Lesson(np.array([[key in i.keys for key in self._keys] for i in self._items]), found.several)
         self._account = Account(name, Path(labelled.source).name, self._encoder, self._keys, self._lesson.truth)
         self._account.several, self._account.grouped_by = found.several, labelled.grouped_by
@@ -121,9 +123,11 @@ class _Training:
     def _split(self) -> tuple[np.ndarray, np.ndarray]:
         """The figures of one picture stay together, as do duplicates and the pictures of one group."""
         account, makers = self._account, [item.example.group for item in self._items]
+        links = duplicates(self._embeddings, partial(self._picture, side_px=_SMALL_PX))
+        account.duplicates = len(dict(links))
         for _ in range(2):
             names = [maker or item.picture for maker, item in zip(makers, self._items, strict=True)]
-            groups, account.duplicates = with_duplicates(self._embeddings, names)
+            groups = joined(names, links)
             fold = folds(groups.tolist(), self._lesson.truth)
             if self._lesson.measurable(fold).any() or not any(makers):
                 break
@@ -190,9 +194,9 @@ class _Training:
         self._progress.advance("Looking", len(found), len(found))
         return np.stack(found)
 
-    def _picture(self, number: int) -> Image.Image:
+    def _picture(self, number: int, side_px: int = 1024) -> Image.Image:
         example = self._items[number].example
-        return cropped(decode(example.path).image, example.box)
+        return cropped(decode(example.path, side_px).image, example.box)
 
     def _prompts(self) -> np.ndarray | None:
         if self._lesson.truth.sum(0).min() >= PLENTY:
@@ -238,5 +242,5 @@ def _threshold(confidences: np.ndarray, lesson: Lesson) -> float:
 
 
 def _on_white(path: Path) -> bool:
-    pixels = np.asarray(decode(path, 128).image).min(-1)
+    pixels = np.asarray(decode(path, _SMALL_PX).image).min(-1)
     return bool((np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]) >= _WHITE).mean() >= 0.6)

@@ -45,6 +45,7 @@ def reviewed_claims(shelf: Shelf, about: str, group: str) -> Labelled:
         maker = column_key(cells.get(column_key(labelled.grouped_by), ""))
         labelled.examples += [Example(artwork, path, tuple(keys), maker, box) for box, keys in classes.items()]
     labelled.descriptions = {c.key: c.description for c in among.values()}
+    labelled.names = {c.key: c.label for c in among.values()}
     return labelled
 
 

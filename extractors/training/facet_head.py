@@ -40,10 +40,10 @@ class Lesson:
 
     def loss(self, logits: Tensor, batch: Tensor | slice = slice(None), doubt: float = 0.0) -> Tensor:
         """The class-weighted sum over the examples of `batch`. `doubt` is the share of each label that is spread."""
-        truth, weights = (a[batch].to(logits) for a in (torch.from_numpy(self.truth), self.weights))
+        truth, weights = (a[batch].to(logits).expand_as(logits) for a in (torch.from_numpy(self.truth), self.weights))
         if self.several:
             return binary_cross_entropy_with_logits(logits, truth * (1 - doubt) + doubt / 2, weights, reduction="sum")
-        return -(weights * (truth * (1 - doubt) + doubt / truth.shape[1]) * log_softmax(logits, -1)).sum()
+        return -(weights * (truth * (1 - doubt) + doubt / truth.shape[-1]) * log_softmax(logits, -1)).sum()
 
     def measurable(self, fold: np.ndarray) -> np.ndarray:
         """The examples that are held out while another fold still teaches their classes."""

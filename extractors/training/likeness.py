@@ -1,39 +1,55 @@
 """What the distances between training pictures say: which are duplicates, and how far off a picture is a stranger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from emile.extractors.facets import Gate, distance, familiarity
 
 # Distances are 1 minus the cosine of two embeddings.
-DUPLICATE, DUPLICATE_SHARE, TYPICAL_RANK = 0.05, 0.4, 10
+DUPLICATE = (0.05, 0.8), (0.1, 0.95)  # either: at most this distance, with thumbnails at least this correlated
 EXAMPLES_A_CLASS = 64
 NARROW, BROAD = 0.18, 0.26  # the usual distance within a class: pictures of one thing; pictures of one sort
 NARROW_REACH, BROAD_REACH = (0.12, 0.19), 0.5
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE, _SIDE = 256, 12
 
 
-def with_duplicates(embeddings: np.ndarray, groups: Sequence[str]) -> tuple[np.ndarray, int]:
-    """Numbers for the groups, joined where they share a duplicate, and how many pictures have a duplicate.
+def duplicates(embeddings: np.ndarray, picture: Callable[[int], Image.Image]) -> list[tuple[int, int]]:
+    """Each picture that has duplicates, with the first of them and the last: enough to join them all.
 
-    An empty group is the picture's own. Where all pictures look alike, a duplicate has to be that much closer.
+    Embeddings alone would take all the figures of a codex for copies, so near pictures are compared as thumbnails.
     """
-    count = len(embeddings)
-    sample = np.sort(1 - embeddings[:: count // _ROWS_AT_ONCE + 1] @ embeddings.T)
-    limit = min(DUPLICATE, DUPLICATE_SHARE * float(np.median(sample[:, min(TYPICAL_RANK, count - 1)])))
-    links = []
-    for start in range(0, count, _ROWS_AT_ONCE):  # each picture to its first duplicate and its last, or to itself
-        near = 1 - embeddings[start : start + _ROWS_AT_ONCE] @ embeddings.T <= limit
-        np.fill_diagonal(near[:, start:], True)
-        links += [(start + n, other) for n, row in enumerate(near) for other in np.flatnonzero(row)[[0, -1]]]
-    copied = len({one for one, other in links if one != other})
+    count, links = len(embeddings), []
+    thumbnails, made = np.zeros((count, _SIDE, _SIDE), np.float32), np.zeros(count, bool)
+    for start in range(0, count, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        distances = 1 - embeddings[rows] @ embeddings.T
+        np.fill_diagonal(distances[:, start:], np.inf)
+        near = distances <= max(reach for reach, _ in DUPLICATE)
+        wanted = near.any(0)
+        wanted[rows] |= near.any(1)
+        for n in np.flatnonzero(wanted & ~made):
+            thumbnails[n], made[n] = _thumbnail(picture(n)), True
+        own = thumbnails[rows]
+        plain, mirrored = (np.tensordot(side, thumbnails, ((1, 2), (1, 2))) for side in (own, own[..., ::-1]))
+        same = np.any([(distances <= reach) & (np.maximum(plain, mirrored) >= least) for reach, least in DUPLICATE], 0)
+        links += [(start + n, other) for n in np.flatnonzero(same.any(1)) for other in np.flatnonzero(same[n])[[0, -1]]]
+    return links
+
+
+def _thumbnail(image: Image.Image) -> np.ndarray:
+    grey = np.asarray(image.convert("L").resize((_SIDE, _SIDE), Image.Resampling.BOX), np.float32)
+    return (grey - grey.mean()) / max(grey.std() * _SIDE, 1e-6)
+
+
+def joined(groups: Sequence[str], links: Sequence[tuple[int, int]]) -> np.ndarray:
+    """A number for each item's group. Groups that a link joins have the same."""
     first: dict[str, int] = {}
-    links += [(n, first.setdefault(group, n)) for n, group in enumerate(groups) if group]
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(count, count))
-    return connected_components(graph, directed=False)[1], copied
+    pairs = np.array([*links, *((n, first.setdefault(group, n)) for n, group in enumerate(groups))])
+    return connected_components(coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(groups),) * 2), False)[1]
 
 
 class Gatekeeper:
