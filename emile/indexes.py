@@ -20,21 +20,19 @@ if TYPE_CHECKING:
     from emile.kg.postings import Postings
     from emile.kg.workbench import Workbench
 
-MOST_ON_A_BENCH = 500  # artworks; queries slow down as it fills
-
 
 class Indexes:
     def __init__(self, shelf: Shelf, address: str | None, progress: Progress) -> None:
         self._shelf, self._address, self._progress = shelf, address, progress
         self._postings: Postings | None = None
-        self._benches: dict[bool, tuple[object, Workbench]] = {}
+        self._benches: dict[bool, Workbench] = {}
 
     def close(self) -> None:
         for name in ("_cypher", "server"):
             if opened := vars(self).pop(name, None):
                 opened.close()
         while self._benches:
-            self._benches.popitem()[1][1].close()
+            self._benches.popitem()[1].close()
 
     def current(self) -> Knowledge:
         """The knowledge, once every conclusion has been made with it."""
@@ -53,14 +51,12 @@ class Indexes:
         """Use it inside `store.reading()`. Only one for linking knows how rare each concept is."""
         from emile.kg.workbench import Workbench
 
-        state = knowledge.version, self._shelf.store.history
-        made_for, bench = self._benches.get(linking, (None, None))
-        if bench is None or made_for != state or len(bench) > MOST_ON_A_BENCH:
-            if bench is not None:
-                bench.close()
-            bench = Workbench(self._shelf.store, knowledge, self.postings().rarity if linking else None)
-            self._benches[linking] = state, bench
-        return bench
+        rarity = self.postings().rarity if linking else None
+        if linking in self._benches and not self._benches[linking].serves(knowledge, rarity):
+            self._benches.pop(linking).close()
+        if linking not in self._benches:
+            self._benches[linking] = Workbench(self._shelf.store, knowledge, rarity)
+        return self._benches[linking]
 
     def graph(self) -> Cypher:
         """The whole library: on the server if there is one."""

@@ -88,13 +88,13 @@ class Postings:
     def showing(self, concepts: Iterable[str]) -> np.ndarray:
         """By work number, whether it is asserted to show any of these."""
         shown = np.zeros(len(self.ids), bool)
-        for concept in self._asserted.keys() & concepts:
-            shown[self._asserted[concept]] = True
+        for concept in self.asserted.keys() & concepts:
+            shown[self.asserted[concept]] = True
         return shown
 
     def counts(self, among: np.ndarray | None = None) -> dict[str, int]:
         """How many works are asserted to show each concept; with a mask by number, how many of those."""
-        found = {c: len(its) if among is None else int(among[its].sum()) for c, its in self._asserted.items()}
+        found = {c: len(its) if among is None else int(among[its].sum()) for c, its in self.asserted.items()}
         return {concept: count for concept, count in found.items() if count}
 
     @cached_property
@@ -108,7 +108,8 @@ class Postings:
         return defaultdict(lambda: rarest, {c: round(log(works / count), 2) for c, count in self.counts().items()})
 
     @cached_property
-    def _asserted(self) -> dict[str, np.ndarray]:
+    def asserted(self) -> dict[str, np.ndarray]:
+        """For each concept, the numbers of the works that are asserted to show it."""
         return {concept: rows[(rows[:, 1] & 1) > 0, 0] for concept, rows in self.claims.items()}
 
 

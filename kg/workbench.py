@@ -6,30 +6,42 @@ from contextlib import closing, contextmanager
 
 from emile.kg.graph import TABLE, Row, Table, knowledge_rows, owned_rows
 from emile.kg.ladybug import Ladybug
+from emile.kg.staleness import stale
 from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.values import Channel
 
+MOST_HELD = 500  # artworks; queries slow down as it fills
 FEW_NODES = 200  # Ladybug inserts so many quicker than it copies them
 
 
 class Workbench:
-    """It takes in what each call needs and keeps it, so it shows one state of the record: make a new one after that.
+    """It takes in what each call needs and keeps it, so ask `serves` before using it again.
 
-    Scoring reads no `rarity`; linking does.
+    Use it inside `store.reading()`. Scoring reads no `rarity`; linking does.
     """
 
     def __init__(self, store: Store, knowledge: Knowledge, rarity: Mapping[str, float] | None = None) -> None:
         self._store, self._knowledge, self._graph = store, knowledge, Ladybug()
-        self._known = knowledge_rows(knowledge, defaultdict(float) if rarity is None else rarity)
+        self._state, self._rarity = (store.change, store.history), defaultdict(float) if rarity is None else rarity
+        self._known = knowledge_rows(knowledge, self._rarity)
         self._held: dict[str, set[str | int]] = {}  # by table: the owners' ids, or the numbers of the knowledge's rows
 
     def close(self) -> None:
         self._graph.close()
 
-    def __len__(self) -> int:
-        """How many artworks it holds."""
-        return len(self._held.get("Artwork", ()))
+    def serves(self, knowledge: Knowledge, rarity: Mapping[str, float] | None = None) -> bool:
+        """Whether all that it holds is still so, and there is room for more."""
+        store, works = self._store, self._held.get("Artwork", set())
+        if knowledge is not self._knowledge or len(works) > MOST_HELD or not store.passed_through(*self._state):
+            return False
+        if rarity is not None and any(rarity[id_] != self._rarity[id_] for id_ in knowledge.vocabulary.concepts):
+            return False
+        changes = stale(store, self._state[0])
+        if not works.isdisjoint([*changes.artworks, *changes.removed_artworks]):
+            return False
+        self._state = store.change, store.history
+        return True
 
     def for_scoring(self, artworks: Sequence[str], claims: bool = True) -> Ladybug:
         """Without `claims`, that table starts empty, to be filled with the scenes once they are concluded."""
