@@ -273,15 +273,18 @@ class Writer:
         return listed(text if facet in text.casefold() else f"{text} ({facet})" for facet, text in said.items())
 
     def _figure_classes(self) -> Iterator[str]:
+        """A sentence for each facet of figures that the opening has left out."""
         counts = Counter(words for its in self._facts.classed for words in its)
-        clauses: list[str] = []
+        facets: dict[str, list[str]] = {}
         for words in self._unsaid(words for words, _ in counts.most_common()):
-            count, what = counts[words], self._by_facet([words]) if words.use == Use.CLASS else self._say(words)
-            several = len(self._facts.classed) > 1
-            who = f"{number(count)}{' of the figures' * (not clauses)}" if several else "the figure"
-            verb = f"{'is' if count == 1 else 'are'}{' classed as' * (words.use == Use.CLASS and not clauses)}"
-            clauses.append(f"{who} {verb} {words.plural if words.use == Use.SOMEONE and count > 1 else what}")
-        yield listed(clauses)
+            count, what, facet = counts[words], self._say(words), words.concept.group.replace("_", " ")
+            clauses = facets.setdefault(facet, [])
+            who = f"{number(count)} of the figures" if len(self._facts.classed) > 1 else "the figure"
+            start = f"{number(count) if clauses else who} {'is' if count == 1 else 'are'}"
+            if words.use == Use.CLASS:
+                start = f"{number(count)} as" if clauses else f"by {facet}, {start} classed as"
+            clauses.append(f"{start} {words.plural if words.use == Use.SOMEONE and count > 1 else what}")
+        return map(listed, facets.values())
 
     def _meaning(self) -> str:
         """Of one symbol that has been named and belongs to the subject. A tree behind a saint is only a tree."""

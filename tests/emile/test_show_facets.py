@@ -83,7 +83,7 @@ def test_the_command_captions_the_named_works_or_all(furnished, emile):
     assert emile("caption", "page.png", "--library", furnished.folder).stdout.splitlines() == [
         "page.png",
         "  Alt text: Three figures.",
-        "  Label: Three figures. Two of the figures are classed as man (who).",
+        "  Label: Three figures. By who, two of the figures are classed as man.",
     ]
     assert furnished.caption()["artwork"].tolist() == sorted(classed.WORKS)
     assert "no artwork" in emile("caption", "nothing", "--library", furnished.folder, status=2).stderr

@@ -118,7 +118,7 @@ CASES = [  # with the label left out where it is the alt text
     (
         "christian", "dog@0 rank.lord@0 rank.lord@1",
         "A picture showing people and a dog.",
-        "A picture showing people and a dog. Two of the figures are classed as lord (rank).",
+        "A picture showing people and a dog. By rank, two of the figures are classed as lord.",
     ),
     (
         "mixtec", "cut@0 gender.male@0 standing.yes@0 gender.female@1 standing.no@1 gender.male@2",
@@ -139,7 +139,7 @@ CASES = [  # with the label left out where it is the alt text
     ),
     ("mixtec", "gender.male=.6", "Possibly a man.", ""),
     ("mixtec", "cut@0", "A figure.", ""),
-    ("mixtec", "cut@1 rank.lord@1", "Two figures.", "Two figures. One of the figures is classed as lord (rank)."),
+    ("mixtec", "cut@1 rank.lord@1", "Two figures.", "Two figures. By rank, one of the figures is classed as lord."),
 ]  # fmt: skip
 
 
