@@ -113,14 +113,13 @@ def main() -> None:
     with serving(folder) as (place, pid), httpx.Client(base_url=place, timeout=600, trust_env=False) as client:
         server = psutil.Process(pid)
         print(f"{asked.works:,} works; ready in {time.perf_counter() - start:.1f} s; target {TARGET_MS} ms")
-        print(f"{'page':22}{'median':>8}{'95%':>8}{'CPU 95%':>9}{'first after a change: clock, CPU':>36}")
+        print(" " * 22 + "".join(f"{name:>12}" for name in ("median", "95%", "95% CPU", "after write", "its CPU")))
         for name, url in every.items():
             clock, cpu = np.array([timed(client, server, url()) for _ in range(asked.requests)]).T
             change(client)
-            late = "{:.0f}, {:.0f}".format(*timed(client, server, url()))
-            print(
-                f"{name:22}{np.median(clock):8.0f}{np.percentile(clock, 95):8.0f}{np.percentile(cpu, 95):9.0f}{late:>36}"
-            )
+            late = timed(client, server, url())
+            figures = np.median(clock), np.percentile(clock, 95), np.percentile(cpu, 95), *late
+            print(f"{name:22}" + "".join(f"{figure:12.0f}" for figure in figures))
         visits = [
             [url() for url in random.Random(n).sample([*every.values()], len(every))] for n in range(asked.clients)
         ]

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Form, Path, Query
 
-from emile.library import Library
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
 from emile.web import images
@@ -62,7 +61,7 @@ def read_artwork(desks: Lender, id: Id) -> Lesson:
 @router.get("/related/{id:path}")
 def related_artworks(desks: Lender, id: Id, limit: Limit = 10) -> list[links.Link]:
     """The works that share the most telling symbols with this one, with a pair of details for each symbol."""
-    with desks.slow() as desk:
+    with desks.quick() as desk:
         return links.links(desk, desk.artwork_id(id), limit)
 
 
@@ -85,7 +84,7 @@ def grow_graph(desks: Lender, artwork: str = "", symbol: str = "") -> links.Bran
     """The works and symbols around one node. Name either an artwork or a symbol."""
     if bool(artwork) == bool(symbol):
         raise UsageError("name either an artwork or a symbol")
-    with desks.slow() as desk:
+    with desks.quick() as desk:
         if artwork:
             return links.from_artwork(desk, desk.artwork_id(artwork))
         return links.from_symbol(desk, concepts.concept_named(desk, symbol).id)
@@ -152,8 +151,8 @@ def analyse_picture(desks: Lender, picture: Upload) -> uploads.Analysis:
 @uploading.post("/artworks", status_code=201)
 def add_artwork(desks: Lender, picture: Upload, title: Field = "", artist: Field = "", date: Field = "") -> Card:
     """Copy a picture into the library and read it. Its title counts as evidence."""
-    with uploads.received(picture.filename or "", picture.file) as path, Library(desks.folder) as library:
-        id_ = uploads.add(library, path, title.strip(), artist.strip(), date.strip())
+    with uploads.received(picture.filename or "", picture.file) as path, desks.slow() as desk:
+        id_ = uploads.add(desk, desks.folder, path, title.strip(), artist.strip(), date.strip())
     with desks.quick() as desk:
         return cards(desk.store, desk.knowledge.vocabulary, [id_])[0]
 

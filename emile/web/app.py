@@ -1,5 +1,6 @@
 """The explorer as an ASGI application, and the server that runs it."""
 
+import gc
 import re
 import secrets
 import socket
@@ -16,12 +17,15 @@ from starlette.exceptions import HTTPException
 
 from emile.ontology.errors import EmileError, InputError, QueryError, UsageError
 from emile.progress import Progress
+from emile.shelf import Shelf
 from emile.web import api, pages, protocol
 from emile.web.asked import MOST_BYTES
 from emile.web.desks import QUICK, Desks, NotFoundError
 from emile.web.guard import Guard, is_loopback
+from emile.web.images import served
 from emile.web.rendering import refusal
-from emile.web.templating import FONTS, STATIC
+from emile.web.templating import FONTS, STATIC, TEMPLATES
+from emile.web.views.lesson import Teacher
 from emile.web.views.uploads import MOST_MB
 
 SHORTEST_TOKEN = 16
@@ -71,6 +75,8 @@ def serve(folder: Path, host: str, port: int, token: str, progress: Progress) ->
         name = socket.gethostname() if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
         place = f"http://{name}:{listener.getsockname()[1]}/"
         progress.note(f"Serving {folder} at {place}{f'?token={token}' if token else ''}")
+        if not Shelf(folder).exists:
+            progress.note(f"There is no library in {folder} yet. Its works will appear once you ingest some.")
         progress.note(f"SPARQL is at {place}sparql, and the API at {place}api. Press Ctrl-C to stop.")
         # The log of requests would hold the token. A whole query may be in an address.
         settings = uvicorn.Config(
@@ -90,8 +96,12 @@ def _warm(desks: Desks) -> None:
         for _ in range(QUICK):
             desk = held.enter_context(desks.quick())
             for id_ in desk.store.column("SELECT id FROM artwork LIMIT 1"):
-                desk.show(id_)
+                Teacher(desk.show(id_), served).lesson()
+                desk.related(id_)
             _ = desk.holdings.to_read
+    for name in TEMPLATES.list_templates():
+        TEMPLATES.get_template(name)
+    gc.freeze()  # or each collection would walk the libraries' code and the ids of all works
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from queue import LifoQueue
 from tempfile import TemporaryDirectory
-from threading import Lock, Semaphore
+from threading import Lock
 
 from emile.kg.artworks import get_entry
 from emile.kg.postings import Postings, postings
@@ -16,7 +17,7 @@ from emile.progress import Progress
 from emile.shelf import Shelf
 from emile.web.holdings import Holdings
 
-QUICK, SLOW = 3, 4  # requests at work at once; more would only take turns on the interpreter
+QUICK, SLOW = 2, 4  # requests at work at once; more would only take turns on the interpreter
 
 
 class NotFoundError(UsageError):
@@ -67,8 +68,9 @@ class Desks:
 
     def __init__(self, folder: Path, progress: Progress) -> None:
         self.folder, self.progress = folder.expanduser(), progress
-        self._free: list[Desk] = []
-        self._quick, self._slow, self._lock, self._counting = Semaphore(QUICK), Semaphore(SLOW), Lock(), Lock()
+        # Kept apart, so that the quick ones stay warm and the slow ones need not be.
+        self._quick, self._slow = _free_places(QUICK), _free_places(SLOW)
+        self._counting = Lock()
         self._holdings: Holdings | None = None
         self._empty = TemporaryDirectory(prefix="emile-")
         Store(Path(self._empty.name), create=True).close()
@@ -93,9 +95,8 @@ class Desks:
             return known
 
     def close(self) -> None:
-        with self._lock:
-            while self._free:
-                self._free.pop().close()
+        for desk in filter(None, (*self._quick.queue, *self._slow.queue)):
+            desk.close()
         self._empty.cleanup()
 
     @property
@@ -103,15 +104,20 @@ class Desks:
         return self.folder if (self.folder / FILE_NAME).exists() else Path(self._empty.name)
 
     @contextmanager
-    def _lent(self, turn: Semaphore) -> Iterator[Desk]:
-        with turn:
-            place = self._place
-            with self._lock:
-                while self._free and self._free[-1].folder != place:
-                    self._free.pop().close()
-                desk = self._free.pop() if self._free else Desk(place, self)
-            try:
-                yield desk
-            finally:
-                with self._lock:
-                    self._free.append(desk)
+    def _lent(self, free: LifoQueue[Desk | None]) -> Iterator[Desk]:
+        desk = free.get()
+        try:
+            if desk and desk.folder != self._place:
+                desk.close()
+                desk = None
+            yield (desk := desk or Desk(self._place, self))
+        finally:
+            free.put(desk)
+
+
+def _free_places(count: int) -> LifoQueue[Desk | None]:
+    """A desk is opened when it is first needed."""
+    free = LifoQueue[Desk | None]()
+    for _ in range(count):
+        free.put(None)
+    return free

@@ -48,6 +48,8 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
+        if scope.get("method") == "HEAD":  # FastAPI would refuse it. The server leaves the body out.
+            scope = {**scope, "method": "GET"}
         stop = self._stop(Request(scope)) if scope["type"] == "http" else None
         await (stop or self.app)(scope, receive, with_headers)
 

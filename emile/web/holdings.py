@@ -94,8 +94,7 @@ class Holdings:
         found = np.zeros(self.size)
         for concept in filter(self.is_telling, self.counts):
             if worth := _TO_READ.get(self.vocabulary[concept].kind):
-                claims = self.postings.of(concept)
-                found[claims.works[claims.asserted]] += worth
+                found[self.postings.asserted[concept]] += worth
         return np.where(self.pictured, found, -1)
 
     @cached_property

@@ -44,7 +44,7 @@ def artwork(desks: Lender, name: str) -> Response:
 
 @router.get("/related/{name:path}")
 def related(desks: Lender, name: str) -> Response:
-    with desks.slow() as desk:
+    with desks.quick() as desk:
         id_ = desk.artwork_id(name)
         return page("related", links=links.links(desk, id_, RELATED), back=artwork_url(id_))
 
@@ -147,14 +147,14 @@ def query(
             raise NotFoundError(f"no question is called {starter!r}")
         language, query, typed = chosen.language, chosen.query, chosen.parameters | typed
         asked = asked and all(typed.values())
-    table, named, problem = None, {}, ""
+    table, named, problem = None, [], ""
     try:
         if language == "cypher":
             typed = {name: typed.get(name, "") for name in sorted(cypher_text.checked(query)[1])}
         if asked:
             with desks.slow() as desk:
                 table = answers.run_typed(desk, language, query, typed)
-                named = answers.mentioned(desk, table.rows[:ROWS_SHOWN])
+                named = answers.mentioned(desk, table.columns, table.rows[:ROWS_SHOWN])
     except (QueryError, UsageError) as error:
         problem = str(error)
     if table and format:
@@ -163,7 +163,7 @@ def query(
     here = {"language": language, "query": query} | {f"${name}": value for name, value in typed.items()}
     return page(
         "query", 400 if problem else 200, language=language, query=query, typed=typed, starters=starters, table=table,
-        named=named, key_of=answers.key_of, problem=problem, shown=ROWS_SHOWN, here=here,
+        named=named, problem=problem, shown=ROWS_SHOWN, here=here,
     )  # fmt: skip
 
 

@@ -70,9 +70,9 @@ def _shared(
         for id_, s in best_sightings([s for s in get_seen(store, vocabulary, work.id) if s.view == 0]).items():
             if s.asserted and s.concept.kind == Kind.SYMBOL and work.picture and s.box:
                 details[id_].append((number, work.picture, s.box))
-    shared = [(vocabulary[id_], its) for id_, its in details.items() if len(its) > 1]
-    shared.sort(key=lambda one: (one[0].group in vocabulary.families.backdrop, -len(one[1])))
-    return shared[:MOST_SHARED]
+    telling = [id_ for id_ in details if vocabulary[id_].group not in vocabulary.families.backdrop]
+    shared = [(vocabulary[id_], details[id_]) for id_ in telling if len(details[id_]) > 1]
+    return sorted(shared, key=lambda one: -len(one[1]))[:MOST_SHARED]
 
 
 def _joined(*names: str) -> str:

@@ -52,6 +52,10 @@ def museum(read_folder, drawings, tmp_path_factory):
             library.status()
             fill(shelf.store, shelf.knowledge, 64)
             add_works(shelf.store, shelf.knowledge)
+            shelf.store.rows(
+                "UPDATE artwork SET knowledge = '' WHERE NOT pixels_only"
+            )  # their titles are yet to be read
+        library.status()
     return folder
 
 

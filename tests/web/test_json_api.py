@@ -123,6 +123,12 @@ def test_an_upload_must_be_a_whole_picture(client, drawings, museum, path):
     assert not list(museum.glob("pictures/added/*/[abc].*"))
 
 
+def test_adding_a_picture_again_changes_no_work(client, drawings):
+    answer = client.post("/api/artworks", files={"picture": ("a.png", drawings[3].read_bytes())}, data={"title": "X"})
+    assert answer.json() == {"error": "a.png: it is in the library already, as drawing-4"}
+    assert client.head("/artworks/drawing-4").status_code == 200
+
+
 def test_only_the_librarys_own_pictures_and_boxes_are_served(read_folder, drawings, tmp_path):
     folder = shutil.copytree(read_folder, tmp_path / "library")
     with local(folder) as client, Library(folder) as library:

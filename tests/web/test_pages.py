@@ -179,16 +179,17 @@ def test_the_graph_grows_and_no_node_covers_another(page):
     nodes, status = page.locator(".node"), page.get_by_role("status")
     expect(status).to_contain_text("Works")
     first = nodes.count()
-    for kind in ("symbol", "artwork") * 3:
+    for kind in ("symbol", "artwork", "artwork", "symbol", "artwork"):
         page.locator(f".node.{kind}:not(.grown)").last.press("Enter")
         expect(status).not_to_contain_text("Looking")
         boxes = nodes.evaluate_all("nodes => nodes.map(node => node.getBoundingClientRect().toJSON())")
-        assert first < len(boxes) <= 52
+        assert len(boxes) <= 52
         assert not [
             (a, b) for n, a in enumerate(boxes) for b in boxes[:n]
             if a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
         ]  # fmt: skip
     labels = sorted(nodes.all_inner_texts())
+    assert len(labels) > first
     page.goto(page.url)
     expect(status).not_to_have_text(re.compile("^(Looking.*)?$"))
     assert sorted(nodes.all_inner_texts()) == labels

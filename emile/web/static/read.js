@@ -20,7 +20,8 @@ async function read(file) {
     intake.classList.add("done");
     study(analysis);
     analysis.querySelector("form")?.addEventListener("submit", (event) => add(file, event));
-    analysis.focus();
+    analysis.focus({ preventScroll: true });
+    analysis.scrollIntoView();
   });
   URL.revokeObjectURL(preview.src);
   [busy, preview.hidden, input.value] = [false, true, ""];

@@ -1,6 +1,7 @@
 """Users' queries, the questions that they can start from, and their rows with the works that they name."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from emile.web.desks import Desk
 from emile.web.views.cards import Card, Term, cards, term
 
 STARTERS = Path(__file__).parents[1] / "starters"
+# Columns in which "1480" is a date, even where a work has that id.
+_WORDS = re.compile(r"(?i)(title|artist|date|year|label|kind|source|note|value)s?$")
 
 Language = Literal["sparql", "cypher"]
 
@@ -76,21 +79,27 @@ def table(found: pd.DataFrame) -> Table:
     return Table([str(column) for column in found.columns], json.loads(text, parse_constant=str))
 
 
-def mentioned(desk: Desk, rows: list[list[Any]]) -> dict[str, Card | Term]:
-    """What the texts in these rows name: a work by its id, IRI or file name, or a concept by its id or IRI."""
+def mentioned(desk: Desk, columns: list[str], rows: list[list[Any]]) -> list[list[Card | Term | None]]:
+    """What each cell names: a work by its id, IRI, file name or node, or a concept by its id, IRI or node."""
     store, vocabulary = desk.store, desk.knowledge.vocabulary
-    texts = {key for row in rows for cell in row if isinstance(key := key_of(cell), str)}
+    keys = [[key if isinstance(key := _key(cell), str) else "" for cell in row] for row in rows]
+    texts = {key for row in keys for key in row}
     start = f"{store.base_iri}artwork/"
     ids = {text: unquote(text.removeprefix(start)) if text.startswith(start) else text for text in texts}
     files = f"SELECT name, artwork FROM artwork_picture WHERE name {IN_LIST} GROUP BY name HAVING count(*) = 1"
     ids |= dict(store.rows(files, among(texts)))
     works = {card.id: card for card in cards(store, vocabulary, list(ids.values()))}
-    concepts = {key: term(c) for c in vocabulary.concepts.values() for key in (c.id, c.iri) if key in texts}
-    return {**{text: works[id_] for text, id_ in ids.items() if id_ in works}, **concepts}
+    named = {key: term(c) for c in vocabulary.concepts.values() for key in (c.id, c.iri) if key in texts}
+    return [
+        [
+            None if _WORDS.search(column) else named.get(key) or works.get(ids[key])
+            for column, key in zip(columns, row, strict=True)
+        ]
+        for row in keys
+    ]
 
 
-def key_of(cell: Any) -> Any:
-    """A node goes by its id."""
+def _key(cell: Any) -> Any:
     return cell.get("id") if isinstance(cell, dict) else cell
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -38,7 +38,7 @@ class Selection:
 
     def url(self, **changes: Any) -> str:
         """That of the first page, unless a page is among the changes."""
-        wanted, usual = asdict(replace(self, **{"page": 1} | changes)), asdict(Selection())
+        wanted, usual = vars(self) | {"page": 1} | changes, vars(Selection())
         return address("/", **{name: value for name, value in wanted.items() if value != usual[name]})
 
 
@@ -79,7 +79,7 @@ def collection(desk: Desk, asked: Selection) -> Collection:
     holdings = desk.holdings
     vocabulary, postings = holdings.vocabulary, holdings.postings
     asked = replace(asked, concept=list(dict.fromkeys(vocabulary.one(name).id for name in asked.concept)))
-    groups = (parse(vocabulary, asked.q) if asked.q.strip() and not asked.look else None) or []
+    groups = _named(holdings, asked.q) if asked.q.strip() and not asked.look else []
     score = _searched(desk, holdings, asked, groups)
     passing = postings.alive & (score > 0)
     for sureness in (holdings.sureness([concept]) for concept in asked.concept):
@@ -113,6 +113,15 @@ def collection(desk: Desk, asked: Selection) -> Collection:
         cards(desk.store, vocabulary, holdings.ids(ranked[(page - 1) * PAGE : page * PAGE])),
         [one for one in filters if one.choices], [term(vocabulary[id_]) for group in groups for id_ in group],
     )  # fmt: skip
+
+
+def _named(holdings: Holdings, text: str) -> list[list[str]]:
+    try:
+        return parse(holdings.vocabulary, text) or []
+    except UsageError:
+        if holdings.called(text).any():  # an accession number, though it looks like an Iconclass code
+            return []
+        raise
 
 
 def _searched(desk: Desk, holdings: Holdings, asked: Selection, groups: list[list[str]]) -> np.ndarray:

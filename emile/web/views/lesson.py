@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from emile.explanation import Explanation
+from emile.kg.captions import Captioner
 from emile.kg.findings import Person
 from emile.ontology.values import Channel, Claim, Decision, Kind, Relation
-from emile.ontology.wording import Wording
 from emile.queries import explaining
 from emile.web.images import Source
 from emile.web.views.cards import Term, artwork_url, group_label, term
@@ -130,16 +131,20 @@ class Lesson:
     people: list[Individual]
 
 
+_captioner = lru_cache(maxsize=8)(Captioner)  # it remembers how each concept is worded
+
+
 class Teacher:
     def __init__(self, work: Explanation, source: Source) -> None:
         self._work, self._source = work, source
         self._vocabulary = work.explainer.knowledge.vocabulary
         self._claims = {claim.concept: claim for claim in work.concluded}
-        self._seen, self._wording = work.seen, Wording(self._vocabulary)
+        self._seen, self._captioner = work.seen, _captioner(self._vocabulary)
         self._boxed = best_sightings(self._seen)
 
     def lesson(self) -> Lesson:
-        work, entry, caption = self._work, self._work.artwork, self._work.caption
+        work, entry = self._work, self._work.artwork
+        caption = self._captioner.of(work.concluded, work.seen)
         facets = [claim for its in work.facets.values() for claim in [c for c in its if c.asserted] or its[:1]]
         return Lesson(
             entry.id, artwork_url(entry.id), entry.title or work.file or entry.id, entry.artist, entry.date,
@@ -201,8 +206,8 @@ class Teacher:
         return one is not other and not together
 
     def _phrase(self, id_: str) -> str:
-        concept = self._vocabulary[id_]
-        return self._wording[id_].phrase if concept.kind in {Kind.FIGURE, Kind.SCENE, Kind.SYMBOL} else concept.label
+        words = self._captioner.wording[id_]
+        return words.phrase if words.concept.kind in {Kind.FIGURE, Kind.SCENE, Kind.SYMBOL} else words.concept.label
 
     def _shown(self, kind: Kind, least: float = HINTED) -> list[Finding]:
         """The sure before the guessed, and things before looks, dress and setting."""
@@ -249,7 +254,7 @@ class Teacher:
         return Individual(
             number, region.grade if region else "",
             [Trait(term(s.concept), s.asserted, s.confidence) for s in person.classes],
-            seen.box and self._source(self._work.views[seen.view].picture, seen.box),
+            self._source(self._work.views[seen.view].picture, seen.box) if seen.box else None,
             [person_mark(seen.view, seen.person)],
         )  # fmt: skip
 

@@ -62,7 +62,7 @@ def from_artwork(desk: Desk, artwork: str) -> Branch:
     holdings = desk.holdings
     vocabulary = holdings.vocabulary
     taken: Counter[str] = Counter()
-    joins = []
+    joins: list[tuple[str, str]] = []
     for other, shared in desk.related(artwork, CONSIDERED)[["artwork", "shared"]].to_numpy().tolist():
         symbols = [id_ for id_ in shared if vocabulary[id_].kind == Kind.SYMBOL and taken[id_] < WORKS_A_SYMBOL]
         free = [id_ for id_ in symbols if id_ in taken or len(taken) < SYMBOLS_A_WORK]

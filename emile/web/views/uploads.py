@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from threading import Lock
 from typing import BinaryIO
 
 from emile.kg.artworks import holders
+from emile.kg.store import Store
 from emile.library import Library
 from emile.loaders.formats import PICTURE_SUFFIXES
 from emile.loaders.pictures import decode, picture_id
@@ -51,7 +52,7 @@ class Match:
 @contextmanager
 def received(name: str, content: BinaryIO) -> Iterator[Path]:
     """The picture as a file of its own. Errors name it as its sender did."""
-    plain = re.sub(r'[\x00-\x1f\ud800-\udfff<>:"|?*]', "_", PurePosixPath(name.replace("\\", "/")).name)
+    plain = re.sub(r'[\x00-\x1f\ud800-\udfff<>:"|?*;#%]', "_", PurePosixPath(name.replace("\\", "/")).name)
     stem, suffix = os.path.splitext(plain)  # noqa: PTH122
     stem = stem.encode()[:150].decode(errors="ignore").strip(". ~") or "picture"
     with TemporaryDirectory(prefix="emile-") as folder:
@@ -62,6 +63,8 @@ def received(name: str, content: BinaryIO) -> Iterator[Path]:
             decode(path, 64)  # so that nothing but a picture reaches an ingest, which would follow a catalogue's links
             yield path
         except InputError as error:
+            if path.name not in error.source:
+                raise
             raise InputError(plain or "the picture", error.cause) from error
 
 
@@ -81,16 +84,21 @@ def analyse(desk: Desk, own: Path, picture: Path) -> Analysis:
     return Analysis(lesson, cards(store, vocabulary, held), cards(store, vocabulary, alike))
 
 
-def add(library: Library, picture: Path, title: str, artist: str, date: str) -> str:
-    """The file goes into the library's folder, beside a catalogue of one row. Returns the artwork's id."""
-    folder = library.folder / "pictures" / "added" / picture_id(picture)[:16]
+def add(desk: Desk, own: Path, picture: Path, title: str, artist: str, date: str) -> str:
+    """The file goes into the library in `own`, beside a catalogue of one row. Returns the artwork's id."""
+    id_ = picture_id(picture)
+    if held := holders(desk.store, id_):  # an ingest would take the row for a correction of that work
+        raise InputError(picture, f"it is in the library already, as {held[0]}")
+    folder = own / "pictures" / "added" / id_[:16]
     folder.mkdir(parents=True, exist_ok=True)
     kept, catalogue = folder / picture.name, folder / "catalogue.json"
     shutil.copyfile(picture, kept)
     row = {"file": kept.name, "title": title, "artist": artist, "date": date}
     catalogue.write_text(json.dumps([row]), "utf-8")
-    _ingest(library, catalogue if title or artist or date else kept)
-    return library.show(kept).artwork.id
+    with Library(own) as library:
+        _ingest(library, catalogue if title or artist or date else kept)
+    with closing(Store(own)) as store:
+        return holders(store, id_)[0]
 
 
 def like_sketch(desk: Desk, sketch: Path) -> list[Match]:
