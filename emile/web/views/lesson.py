@@ -239,7 +239,9 @@ class Teacher:
 
     def _sign(self, symbol: str, subject: str) -> Sign:
         own = (m.text for m in self._vocabulary.meanings if m.symbol == symbol and m.concept == subject)
-        meaning = next(own, "" if self._is_backdrop(symbol) else self._meaning(symbol))
+        here = self._work.meaning(symbol)
+        otherwise = here.text if here and here.concept else self._meaning(symbol)
+        meaning = next(own, "" if self._is_backdrop(symbol) else otherwise)
         concept = term(self._vocabulary[symbol])
         return Sign(concept, self._claims[symbol].asserted, meaning, self._crop(symbol), self._area(symbol))
 

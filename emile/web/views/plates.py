@@ -101,11 +101,13 @@ def _areas(work: Explanation, seen: Sequence[Sighting]) -> Iterator[Area]:
                 Kind.FIGURE if named else Kind.PERSON, label, bool(label), bool(label or s.asserted), box,
                 region.outline if region else (),
             )  # fmt: skip
-    bodily = work.explainer.knowledge.vocabulary.families.bodily
-    for id_, s in best_sightings(seen).items():
+    vocabulary, best = work.explainer.knowledge.vocabulary, best_sightings(seen)
+    broader = {(above, s.box) for id_, s in best.items() if s.asserted for above in vocabulary.ancestors(id_)}
+    for id_, s in best.items():
         if s.concept.kind in {Kind.SYMBOL, Kind.PART, Kind.POSE} and (box := s.box):
-            crowding = s.concept.kind == Kind.POSE or s.concept.group in bodily  # they repeat the person's own box
-            listed = not (crowding or s.ruled_out) and (s.asserted or bool(s.shape))
+            # A pose or a beard only repeats the person's box, and a bird the dove's.
+            of_person = s.concept.kind == Kind.POSE or s.concept.group in vocabulary.families.bodily
+            listed = not (of_person or (id_, box) in broader or s.ruled_out) and (s.asserted or bool(s.shape))
             outline = region.outline if (region := s.region) else ()
             yield Area(id_, id_, s.concept.kind, s.concept.label, s.asserted, listed, box, outline)
 
