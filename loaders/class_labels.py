@@ -24,6 +24,7 @@ _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 _TABLE_IN_FOLDER, _SIDE_TABLE = ("labels.csv", "metadata.csv"), "descriptions.csv"
 _CLASS_COLUMNS = ("label", "labels", "class", "classes", "category")
 _GROUP_COLUMNS = ("group", "artist_group")
+_BLANK = {"", "-", "?", "n/a", "#n/a", "nan", "null"}
 _NOBODY = {"", "unknown", "anonymous", "anon", "unknown_artist", "n_a"}
 
 
@@ -147,7 +148,9 @@ def _from_table(path: Path, name: str, layout: Layout, elsewhere: Callable[[str]
     if missing:
         more = f", nor are those of {len(missing) - 1:,} more rows" * (len(missing) > 1)
         hint = "; say where the pictures are with --pictures" * (not layout.pictures)
-        labelled.problems.append(InputError(missing[0][0], f"{missing[0][1]} is not under {root}{more}{hint}"))
+        labelled.problems.append(
+            InputError(missing[0][0], f"{missing[0][1]} is not under {root.absolute()}{more}{hint}")
+        )
     if not labelled.examples:
         raise labelled.problems[-1] if labelled.problems else InputError(path, f"no row has a `{headers[label]}`")
     for key in ("description", f"{keys[label]}_description"):
@@ -189,7 +192,7 @@ def _columns(path: Path, headers: Sequence[str], name: str, layout: Layout) -> t
 
 
 def _labels(cell: str) -> Iterator[str]:
-    return filter(None, map(str.strip, re.split(r"[;|\n]", cell)))
+    return (label for label in map(str.strip, re.split(r"[;|\n]", cell)) if label.casefold() not in _BLANK)
 
 
 def row_box(row: LabelRow) -> Box | None:

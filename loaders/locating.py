@@ -66,7 +66,7 @@ class Locator:
 
 
 def _folded(text: str) -> str:
-    return normalize("NFC", text).casefold()
+    return normalize("NFKC", text).casefold()
 
 
 def _stem(name: str) -> str:

@@ -33,7 +33,7 @@ from emile.training.reviewed import reviewed_claims
 from emile.training.scores import Scores, listed
 
 LEAST_THRESHOLD = 0.6
-PLENTY = 50  # examples of every class, from which prompts no longer help, and their model need not load
+PLENTY = 200  # examples of every class, from which prompts no longer help, and their model need not load
 TESTED, CHECKED = 0, 1  # the folds of fine-tuning that measure it, and that stop it
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
 _SAMPLED, _SMALL_PX, _WHITE = 12, 96, 245

@@ -169,7 +169,7 @@ def test_reviewed_claims_teach_a_facet(works, ingest, folders, table, new, tiny)
         ("../", ["Red/0.png;a", "Red/3.png;b"], "needs a letter or digit"),
         ("grade", ["Red/0.png;a", "Red/3.png;A"], "has only a"),
         ("grade", ["Red/0.png;A+", "Red/3.png;A-"], "would both have the id a"),
-        ("grade", ["Red/0.png;a", "Red/3.png;?"], "row 3: a class's name needs"),
+        ("grade", ["Red/0.png;a", "Red/3.png;*"], "row 3: a class's name needs"),
     ],
 )
 def test_a_refusal_makes_no_library(works, folders, table, tiny, name, rows, cause):
@@ -214,7 +214,9 @@ def test_a_probe_finds_the_region_that_matters(works, folders, tiny, tmp_path, t
     rows = works.facets.probe("colour.red", regions=regions, output=tmp_path / "maps").set_index("hidden")
     assert rows["predicted"].tolist() == ["red", "sky_blue", "red", "sky_blue"]
     assert rows["fall"]["patch"] > 0.5 and rows["fall"]["ground"] == 0
-    assert rows["occlusion"]["patch"] > rows["occlusion"]["ground"] and rows["attention"]["(all)"] == pytest.approx(1, abs=0.03)
+    assert rows["occlusion"]["patch"] > rows["occlusion"]["ground"] and rows["attention"]["(all)"] == pytest.approx(
+        1, abs=0.03
+    )
     assert sorted(path.name for path in (tmp_path / "maps").iterdir()) == ["patch.attention.png", "patch.occlusion.png"]
     with pytest.raises(EmileError, match="the mask sky must be"):
         works.facets.probe("colour", folders / "patch.png", masks={"sky": (0, 0, 50, 20)})

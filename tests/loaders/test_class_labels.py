@@ -56,7 +56,7 @@ def test_the_group_is_the_artist_unless_another_is_named(files, read):
 def test_lists_boxes_and_bad_rows(files, read):
     files("a.jpg")
     labelled = read(
-        "file,genre,x0,y0,x1,y1\na.jpg,x; y|z,,,,\na.jpg,x,0,0.5,0.5,1\na.jpg,,,,,\n"
+        "file,genre,x0,y0,x1,y1\na.jpg,x; y|z,,,,\na.jpg,x,0,0.5,0.5,1\na.jpg,N/A,,,,\n"
         "a.jpg,x,0.5,0,0.2,1\na.jpg,x,0,0,,\n,x,,,,\ngone.jpg,x,,,,\nlost.jpg,x,,,,\n"
     )
     assert [(e.labels, e.box) for e in labelled.examples] == [(("x", "y", "z"), None), (("x",), Box(0, 0.5, 0.5, 1))]
