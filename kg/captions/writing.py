@@ -93,9 +93,9 @@ class Writer:
         guessed = facts.scene_guess or facts.figure_guesses
         for kind in self._of_use(Use.KIND, Use.STORY):
             if named:
-                needless = brief or kind.link or self.hedged or (facts.scene and facts.scene.link)
+                needless = bool(brief or kind.link or self.hedged or (facts.scene and facts.scene.link))
             else:
-                needless = guessed and (kind.use == Use.STORY or (brief and not facts.strangers))
+                needless = bool(guessed) and (kind.use == Use.STORY or (brief and not facts.strangers))
             if not needless and kind is not facts.drawing:
                 return self._say(kind), kind
         for guess in self._class_guesses(Use.KIND, Use.STORY):
