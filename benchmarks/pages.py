@@ -60,7 +60,7 @@ def compose(figures: Sequence[Image.Image], kind: str, seed: int) -> Page:
     upright = kind != "plain" and chance.random() < 0.4
     bands, each = (chance.randint(3, 4), 3) if upright else (chance.randint(2, 3), chance.randint(3, 4))
     across, down = (size[0] / bands, size[1] / each) if upright else (size[0] / each, size[1] / bands)
-    page = _ground(size, list(GROUNDS.values())[seed % len(GROUNDS)], kind != "plain", chance)
+    page = _ground(size, list(GROUNDS.values())[(seed + KINDS.index(kind)) % len(GROUNDS)], kind != "plain", chance)
     for band in range(1, bands if kind != "plain" else 0):
         gap = (0.0, 0.75) if band % 2 else (0.25, 1.0)
         ends = [(band * across, size[1] * (1 - t)) if upright else (size[0] * t, band * down) for t in gap]

@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--only", choices=["pages", "paintings"])
-    parser.add_argument("--pages", type=int, default=3, help="of each kind")
+    parser.add_argument("--pages", type=int, default=2, help="of each kind")
     parser.add_argument("--paintings", type=int, default=10, help="the most of each source")
     parser.add_argument("--sheet", type=Path, help="a picture of all the outlines, to look at")
     given = parser.parse_args()

@@ -14,22 +14,23 @@ from PIL import Image
 from scipy import ndimage
 
 from emile.extractors.outlines import mask_box
-from emile.extractors.page import SMALLEST_THING, Page
+from emile.extractors.page import SMALLEST_THING
 from emile.extractors.sam import Masks, Sam
 from emile.ontology.values import Box
 
 MOST_JUDGED = 200  # things of one page, the largest first; each takes a pass of the encoder
-LEAST_CONFIDENCE = 0.35
+SURE = 0.4  # of a detector
 SAME_SHAPE = 0.8  # overlap from which SAM's mask is the thing's own
 LEAST_SHARE, LEAST_OF_SEVERAL = 0.08, 0.15  # of a thing, on each side of a cut
 LARGEST = 1 / 8  # of the page; a larger thing may lose as small a part as one of this size
 PEAKS = 6
-NARROW_JOIN = 0.45  # the length of a cut, as a share of the side of a square of the smaller part's area
-SURELY_NOT = 0.08  # the chance of being a figure, under which a part is no limb or plume either
+NARROW_JOIN = 0.9  # the length of a cut, as a share of the side of a square of the smaller part's area
+SURELY_NOT, SIGN, PLAINLY = 0.08, 0.3, 0.8  # chances of being a figure
 GAP, FACING = 0.25, 0.6  # the widest gap within a figure and its least length, as shares of a piece's size
+BEYOND = 0.2  # how far a person may reach out of a detector's box, as a share of it
 CRUMB = 0.04  # of a figure's area
 TAKEN = 0.5  # the share of a mask that may lie in figures already found
-CHILD = 0.45  # of the area of the figure that holds it
+CHILD, BELOW_HEAD = 0.45, 0.1  # of the area and of the height of the figure that holds it
 
 
 class Verdict(NamedTuple):
@@ -55,12 +56,12 @@ class Cutting:
         self._smallest = (SMALLEST_THING * max(image.size)) ** 2
         self._found: list[Cut] = []
 
-    def figures(self, page: Page, people: Sequence[Proposal]) -> list[Cut]:
+    def figures(self, things: np.ndarray, people: Sequence[Proposal]) -> list[Cut]:
         outlined = self._outlined(people)
-        if page.things.any():
-            self._from_things(page.things, [cut.mask for cut in outlined])
+        if on_page := bool(things.any()):
+            self._from_things(things, [cut.mask for cut in outlined])
         for cut in outlined:
-            self._add_person(cut, on_page=bool(page.things.any()))
+            self._add_person(cut, on_page)
         return self._found
 
     def _outlined(self, people: Sequence[Proposal]) -> list[Cut]:
@@ -68,7 +69,10 @@ class Cutting:
             return []
         answers, cuts = self._sam.in_boxes(self._embedding, [person.box for person in people]), []
         for person, logits, quality in zip(people, answers.logits, answers.quality, strict=True):
-            masks = [_without_crumbs(self._mask(one)) for one in logits]
+            left, top, right, bottom = person.box.grown(BEYOND).pixels(self._size_wh)
+            near = np.zeros(self._size_wh[::-1], bool)
+            near[top:bottom, left:right] = True
+            masks = [_together(_without_crumbs(self._mask(one) & near)) for one in logits]
             fits = [mask_box(mask).iou(person.box) if mask.any() else 0 for mask in masks]
             if (mask := masks[np.argmax(quality + fits)]).sum() >= self._smallest / 2:
                 cuts.append(Cut(mask, person.confidence))
@@ -77,12 +81,12 @@ class Cutting:
     def _add_person(self, cut: Cut, on_page: bool) -> None:
         """The surer of two keeps what both claim, but a child is cut out of the arms that hold it."""
         area = cut.mask.sum()
-        rivals = [other for other in self._found if on_page or area > CHILD * other.mask.sum()]
+        rivals = [other for other in self._found if on_page or not _is_held(cut, other)]
         free = cut.mask & ~np.any([other.mask for other in rivals] or [False], axis=0)
-        if cut.confidence < LEAST_CONFIDENCE or free.sum() < (1 - TAKEN) * area:
+        if free.sum() < (1 - TAKEN) * area or not (free := _without_crumbs(free)).any():
             return
-        free = _without_crumbs(free)
-        if on_page and self._judge(free).figure < 0.5:
+        needed = PLAINLY if cut.confidence < SURE else 0.5 if on_page else SIGN
+        if self._judge(free).figure < needed:
             return
         self._found = [Cut(other.mask & ~free, other.confidence) for other in self._found]
         self._found.append(Cut(free, cut.confidence))
@@ -125,9 +129,11 @@ class Cutting:
             return []
         larger, smaller = np.zeros((2, *thing.shape), bool)
         larger[window], smaller[window] = min(sides, key=lambda pair: (_border(*pair) + 1) / pair[1].sum())
-        if several or self._judge(smaller).figure < SURELY_NOT or self._judge(larger).figure < SURELY_NOT:
-            return [smaller, larger]
-        return []
+        if not several:  # what is cut off must be no figure, and what is left more like one than before
+            worse, better = sorted(self._judge(side).figure for side in (smaller, larger))
+            if worse >= SIGN or better <= verdict.figure:
+                return []
+        return [smaller, larger]
 
     def _at_thickest(self, thing: np.ndarray) -> Iterator[np.ndarray]:
         depth, points = cv2.distanceTransform(_closed(thing), cv2.DIST_L2, 3), []
@@ -150,6 +156,14 @@ class Cutting:
 
     def _mask(self, logits: np.ndarray) -> np.ndarray:
         return cv2.resize(logits, self._size_wh) > 0
+
+
+def _is_held(child: Cut, holder: Cut) -> bool:
+    """A small mask at the very top of a figure is only its head."""
+    if child.confidence < SURE or child.mask.sum() > CHILD * holder.mask.sum():
+        return False
+    around = mask_box(holder.mask)
+    return mask_box(child.mask).y0 > around.y0 + BELOW_HEAD * (around.y1 - around.y0)
 
 
 def _mended(things: np.ndarray) -> np.ndarray:
@@ -194,6 +208,13 @@ def _large(mask: np.ndarray, least: float) -> np.ndarray:
     """The pieces of at least this area."""
     _, labels, counts, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     return np.append(False, counts[1:, cv2.CC_STAT_AREA] >= least)[labels]
+
+
+def _together(mask: np.ndarray) -> np.ndarray:
+    """Without the pieces that lie far from the main one, as a patch of a like colour may."""
+    away = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3)
+    _, groups = cv2.connectedComponents((away <= GAP * mask.sum() ** 0.5 / 2).astype(np.uint8))
+    return mask & (groups == np.bincount(groups[mask], minlength=1).argmax())
 
 
 def _without_crumbs(mask: np.ndarray) -> np.ndarray:

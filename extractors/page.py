@@ -10,8 +10,8 @@ from PIL import Image
 # Distances between colours are in CIELAB, and lengths are shares of the page's longer side.
 NEAR_GROUND, PAINTED = 14, 13
 LEAST_GROUND = 0.25  # of the page
-LIGHT = 55  # a darker ground is more often a painting's shadow
-FAINT, MOST_FAINT, MOST_FAINT_ON_DARK = 7, 0.45, 0.12  # paint on a bare ground has sharp edges
+LIGHT = 40  # a darker ground is more often a painting's shadow
+FAINT, MOST_FAINT = 7, 0.45  # paint on a bare ground has sharp edges
 PLATE, SOLID = 0.2, 0.9  # a thing of this share of the page, that fills this much of its hull, is a picture on a mount
 STAINS = 0.04  # the ground changes no faster than this
 THICKEST_RULE, SHORTEST_RULE, GAP_IN_RULE, SLANT = 0.013, 0.25, 0.02, 0.06
@@ -34,11 +34,11 @@ class Page:
         colours = cv2.cvtColor(cv2.GaussianBlur(pixels, (3, 3), 0).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
         bare = np.linalg.norm(colours - _commonest(colours), axis=2) < NEAR_GROUND
         painting = cls(np.zeros(bare.shape, np.int32), ())
-        if bare.mean() < LEAST_GROUND:
+        if bare.mean() < LEAST_GROUND or colours[bare][:, 0].mean() < LIGHT:
             return painting
         distance = np.linalg.norm(colours - _local_ground(colours, bare), axis=2)
-        painted, light = (distance > PAINTED).astype(np.uint8), colours[bare][:, 0].mean() > LIGHT
-        if (distance > FAINT).sum() > (1 + (MOST_FAINT if light else MOST_FAINT_ON_DARK)) * painted.sum():
+        painted = (distance > PAINTED).astype(np.uint8)
+        if (distance > FAINT).sum() > (1 + MOST_FAINT) * painted.sum():
             return painting
         rules, ruled = _rules(painted)
         painted = cv2.morphologyEx(painted & ~ruled, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
@@ -48,7 +48,7 @@ class Page:
         numbers = np.zeros(len(counts), np.int32)
         numbers[large + 1] = np.arange(1, len(large) + 1)
         things = numbers[labels]
-        if len(large) < (1 if light else 3) or _is_plate(things == 1):
+        if not len(large) or _is_plate(things == 1):
             return painting
         return cls(things, rules)
 
@@ -85,5 +85,5 @@ def _rules(painted: np.ndarray) -> tuple[tuple[Rule, ...], np.ndarray]:
         if min(across, down) <= SLANT * max(across, down):
             rules.append(Rule(True, (x0 + x1) / 2 / width) if down > across else Rule(False, (y0 + y1) / 2 / height))
             reach = np.array([x1 - x0, y1 - y0]) * length // max(across, down)  # it may go on behind a figure
-            cv2.line(ruled, ((x0, y0) - reach).tolist(), ((x1, y1) + reach).tolist(), 1, thick)
+            cv2.line(ruled, np.subtract((x0, y0), reach).tolist(), np.add((x1, y1), reach).tolist(), 1, thick)
     return tuple(rules), ruled & thin

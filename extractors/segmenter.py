@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
+import cv2
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 from scipy.special import expit
 
-from emile.extractors.cutting import Cut, Cutting, Proposal, Verdict
+from emile.extractors.cutting import GAP, SURE, Cut, Cutting, Proposal, Verdict
 from emile.extractors.detector import Detector, token_detector
 from emile.extractors.detr import Detr
 from emile.extractors.figures import cut_out, embed_cut_outs, encoder_called, figures_of, on_white, with_figures
@@ -19,7 +21,7 @@ from emile.extractors.reading_order import reading_order
 from emile.extractors.sam import NAME, Sam
 from emile.extractors.sight import Sight
 from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFolders
-from emile.extractors.wholeness import grade
+from emile.extractors.wholeness import grade, pieces
 from emile.extractors.wording import embed_plain
 from emile.ontology.regions import SEGMENT, Region
 from emile.ontology.settings import Order
@@ -29,8 +31,10 @@ from emile.ontology.vocabulary import PERSON, Vocabulary
 RULES = 1  # raise it when a change of code alters the figures
 PROMPTS = ("one_figure", "several_figures", "not_a_figure")
 SCALE = 100
-TILE, TILE_EDGE = 0.6, 0.04
+CLOSER = tuple(Box(x, y, x + 0.6, y + 0.6) for x, y in product((0, 0.4), repeat=2))  # for small figures
+TILE_EDGE = 0.04
 SAME_PERSON_IOU = 0.5
+LIFELIKE = 0.25  # people for each thing on the page
 DETR_DOUBT = 4  # its confidence to this power is about as often right as the token detector's
 
 
@@ -61,14 +65,16 @@ class Segmenter:
         return replace(figure, model=self.model, person=number, detail=region.to_json())
 
     def _cut(self, image: Image.Image, page: Page) -> list[Observation]:
-        people = self._detected(image, Box(0, 0, 1, 1))
-        if not page.things.any():
-            people += [Proposal(c**DETR_DOUBT, box) for name, c, box in self._detr.detect(image) if name == PERSON.id]
-            for x, y in product((0, 1 - TILE), repeat=2):
-                people += self._detected(image, Box(x, y, x + TILE, y + TILE))
+        people, things = self._detected(image, Box(0, 0, 1, 1)), page.things
+        lifelike = [Proposal(c**DETR_DOUBT, box) for name, c, box in self._detr.detect(image) if name == PERSON.id]
+        # DETR sees nobody in a codex. Where it does see people, a plain wall or a deep shadow is no page's ground.
+        if sum(person.confidence >= SURE for person in lifelike) >= LIFELIKE * things.max():
+            things = np.zeros_like(things)
+            people += lifelike
+            people += [person for part in CLOSER for person in self._detected(image, part)]
             if not people:
                 return []
-        cuts = Cutting(image, self._sam, lambda mask: self._judge(image, mask)).figures(page, list(_agreed(people)))
+        cuts = Cutting(image, self._sam, lambda mask: self._judge(image, mask)).figures(things, list(_agreed(people)))
         cuts = [cut for cut in cuts if cut.mask.any()]
         return [figure for cut in cuts if (figure := self._figure(cut, [o.mask for o in cuts if o is not cut]))]
 
@@ -101,8 +107,8 @@ class Segmenter:
         return found
 
     def _judge(self, image: Image.Image, mask: np.ndarray) -> Verdict:
-        alone = on_white(image, Image.fromarray(mask)).crop(mask_box(mask).pixels(image.size))
-        embedding = embed_cut_outs([alone], DEFAULT_ENCODER)[0]
+        left, top, right, bottom = corners = mask_box(mask).pixels(image.size)
+        embedding = embed_cut_outs([_restored(image.crop(corners), mask[top:bottom, left:right])], DEFAULT_ENCODER)[0]
         one, several, none = (SCALE * float((prompts @ embedding).max()) for prompts in self._prompts)
         return Verdict(float(expit(max(one, several) - none)), several > one)
 
@@ -123,6 +129,19 @@ class Segmenter:
     @cached_property
     def _sam(self) -> Sam:
         return Sam()
+
+
+def _restored(image: Image.Image, mask: np.ndarray) -> Image.Image:
+    """On white, with the gaps between its pieces painted in: across a gap, one figure looks like two."""
+    alone, shape = on_white(image, Image.fromarray(mask)), mask.astype(np.uint8)
+    if pieces(mask) < 2:
+        return alone
+    side = 2 * round(GAP * mask.sum() ** 0.5 / 2) + 1
+    gaps = cv2.morphologyEx(shape, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8), borderValue=0) > shape
+    nearest = ndimage.distance_transform_edt(cv2.erode(shape, None, iterations=2) == 0, None, False, True)
+    pixels = np.array(alone)
+    pixels[gaps] = pixels[tuple(nearest)][gaps]
+    return Image.fromarray(pixels)
 
 
 def _agreed(people: Sequence[Proposal]) -> Iterator[Proposal]:

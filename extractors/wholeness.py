@@ -17,11 +17,11 @@ PIECE = 0.1  # of its area
 
 def grade(mask: np.ndarray, others: Sequence[np.ndarray]) -> str:
     """Partial if it is cut by the edge, overlapped or in pieces; a fragment if much of it must be missing."""
-    cut, covered, pieces = _cut(mask) >= CUT, _covered(mask, others), _pieces(mask)
+    cut, covered, count = _cut(mask) >= CUT, _covered(mask, others), pieces(mask)
     uncut = [other.sum() for other in others if _cut(other) < CUT] if cut else []
-    if (uncut and mask.sum() < LEFT * np.median(uncut)) or covered >= MOSTLY_COVERED or pieces > 2:
+    if (uncut and mask.sum() < LEFT * np.median(uncut)) or covered >= MOSTLY_COVERED or count > 2:
         return FRAGMENT
-    return PARTIAL if cut or covered >= COVERED or pieces > 1 else WHOLE
+    return PARTIAL if cut or covered >= COVERED or count > 1 else WHOLE
 
 
 def _cut(mask: np.ndarray) -> float:
@@ -50,6 +50,6 @@ def _bite(mask: np.ndarray, other: np.ndarray) -> int:
     return int(cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, 1)[other].sum())
 
 
-def _pieces(mask: np.ndarray) -> int:
+def pieces(mask: np.ndarray) -> int:
     areas = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
     return int((areas >= PIECE * areas.sum()).sum())
