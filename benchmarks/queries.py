@@ -28,8 +28,10 @@ from benchmarks.synthetic import fill
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.engine import Cypher
 from emile.kg.neo4j import Neo4j
+from emile.kg.postings import postings
 from emile.kg.rdf import Mapping, all_ids
 from emile.kg.store import Store
+from emile.kg.workbench import Workbench
 from emile.ontology.folders import cache_folder
 from emile.ontology.knowledge import Knowledge
 from emile.ontology.prefixes import PREFIXES
@@ -37,7 +39,7 @@ from emile.ontology.skos import scoring_quads, vocabulary_quads
 from emile.ontology.triples import below, term
 from emile.ontology.values import Kind
 from emile.queries.files import query_text
-from emile.queries.linking import blend, path, related
+from emile.queries.linking import blend, path, quickly_related
 from emile.queries.scoring import terms
 from emile.queries.sparql import Sparql
 
@@ -141,16 +143,18 @@ def timed(query: Callable[[str], object], artworks: Sequence[str]) -> Timing:
     return Timing(median(wall), max(wall), median(cpu))
 
 
-def cypher_queries(graph: Cypher, knowledge: Knowledge, far: str) -> dict[str, Callable[[str], object]]:
+def cypher_queries(store: Store, graph: Cypher, knowledge: Knowledge, far: str) -> dict[str, Callable[[str], object]]:
+    claims, server = postings(store), graph if isinstance(graph, Neo4j) else None
+    bench = Workbench(store, knowledge, claims.rarity)
     return {
         SCENES: lambda artwork: terms(graph, Kind.SCENE, artwork),
-        RELATED: lambda artwork: related(graph, knowledge.vocabulary, artwork),
+        RELATED: lambda artwork: quickly_related(bench, claims, knowledge.vocabulary, artwork, server=server),
         PATH: lambda artwork: path(graph, knowledge.vocabulary, artwork, far),
     }
 
 
-def time_engine(name: str, graph: Cypher, knowledge: Knowledge, asked: Sequence[str]) -> None:
-    for what, query in cypher_queries(graph, knowledge, asked[0]).items():
+def time_engine(name: str, store: Store, graph: Cypher, knowledge: Knowledge, asked: Sequence[str]) -> None:
+    for what, query in cypher_queries(store, graph, knowledge, asked[0]).items():
         timing, target = timed(query, asked), TARGETS_MS.get(what)
         against = f"; {timing.median / target:.2f} of the {target} ms allowed" if target else ""
         print(f"  {name}, {what}: {timing}{against}", flush=True)
@@ -158,7 +162,7 @@ def time_engine(name: str, graph: Cypher, knowledge: Knowledge, asked: Sequence[
 
 def race_rdflib(store: Store, graph: Cypher, knowledge: Knowledge, asked: Sequence[str]) -> None:
     """Both sides answer for the same works."""
-    rival, ours = Rdflib(store, knowledge, asked), cypher_queries(graph, knowledge, asked[0])
+    rival, ours = Rdflib(store, knowledge, asked), cypher_queries(store, graph, knowledge, asked[0])
     print(f"  rdflib holds only the {len(rival.triples):,} triples that its two queries need")
     for what, query in ((SCENES, lambda artwork: rival.terms(Kind.SCENE, artwork)), (RELATED, rival.related)):
         slow, quick = timed(query, asked), timed(ours[what], asked)
@@ -179,7 +183,7 @@ def time_neo4j(server: Neo4j, store: Store, knowledge: Knowledge, asked: Sequenc
         )
     else:
         print("  Neo4j holds this library already; time a sync on an empty database")
-    time_engine("Neo4j", server, knowledge, asked)
+    time_engine("Neo4j", store, server, knowledge, asked)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -192,7 +196,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             ids, graph = list(all_ids(store)), index.engine(knowledge)
             asked = ids[:: len(ids) // ASKED + 1]
             print(f"{len(ids):,} works")
-            time_engine("Ladybug", graph, knowledge, asked)
+            time_engine("Ladybug", store, graph, knowledge, asked)
             if works != options.works[0]:
                 continue
             if not options.no_rdflib:

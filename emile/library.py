@@ -136,10 +136,9 @@ class Library:
             return similar.by_look(self._shelf.store, self._id(artwork), limit)
         knowledge, server = self._current(), self._indexes.synced_server()
         with self._shelf.store.reading():
-            id_, bench = self._id(artwork), self._indexes.bench(knowledge, linking=True)
-            vocabulary, postings = knowledge.vocabulary, self._indexes.postings()
-            best = linking.shortlist(bench.for_linking([id_]), postings, vocabulary, id_, by, limit)
-            return linking.related(server or bench.for_linking(best), vocabulary, id_, by, limit, among=best)
+            id_, postings = self._id(artwork), self._indexes.postings()
+            bench = self._indexes.bench(knowledge, linking=True)
+            return linking.quickly_related(bench, postings, knowledge.vocabulary, id_, by, limit, server)
 
     def path(self, start: Path | str, end: Path | str) -> pd.DataFrame:
         """A chain of works and shared symbols from one work to another."""

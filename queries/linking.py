@@ -12,6 +12,8 @@ import pandas as pd
 
 from emile.kg.engine import Cypher
 from emile.kg.postings import SOURCES, Postings
+from emile.kg.workbench import Workbench
+from emile.ontology.english import listed
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
 from emile.ontology.vocabulary import Vocabulary
@@ -50,7 +52,7 @@ def related(
     """`artwork, file, title, score, shared, reasons`, best first. `weights` replaces those of `linking.json`.
 
     `shared` lists the concepts of both works, the weightiest first. Kindred symbols are only in `reasons`.
-    With `among`, a `shortlist`, the graph need hold no other works.
+    With `among`, only those works are ranked, and the graph need hold no others.
     """
     text, parameters = _query(vocabulary, artwork, by, weights or blend())
     if among is not None:
@@ -64,7 +66,16 @@ def related(
     )
 
 
-def shortlist(
+def quickly_related(
+    bench: Workbench, postings: Postings, vocabulary: Vocabulary, artwork: str, by: str = "symbols", limit: int = 10,
+    server: Cypher | None = None,
+) -> pd.DataFrame:  # fmt: skip
+    """The rows of `related`, which runs on a shortlist alone: on the server if there is one, or else on the bench."""
+    best = _shortlist(bench.for_linking([artwork]), postings, vocabulary, artwork, by, limit)
+    return related(server or bench.for_linking(best), vocabulary, artwork, by, limit, among=best)
+
+
+def _shortlist(
     graph: Cypher, postings: Postings, vocabulary: Vocabulary, artwork: str, by: str, limit: int
 ) -> list[str]:
     """The works that `related` would rank first. The graph need hold only `artwork`.
@@ -116,12 +127,8 @@ def _reasons(ties: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> str:
             hedge = "" if tie["chance"] >= SURE else "probably " if tie["chance"] >= LIKELY else "may "
             clauses.setdefault(f"both {hedge}{_VERBS[concept.kind]}", []).append(concept.label)
     clauses["texts join"] = kindred[:2]
-    sentence = "; ".join(f"{opening} {_listed(labels)}" for opening, labels in clauses.items() if labels)
+    sentence = "; ".join(f"{opening} {listed(labels)}" for opening, labels in clauses.items() if labels)
     return f"{sentence[0].upper()}{sentence[1:]}."
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def path(graph: Cypher, vocabulary: Vocabulary, start: str, end: str) -> pd.DataFrame:

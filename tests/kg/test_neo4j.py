@@ -3,6 +3,7 @@ import socket
 from contextlib import closing
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -14,8 +15,10 @@ from emile.kg import cypher_text, neo4j_sync
 from emile.kg.cypher_index import CypherIndex
 from emile.kg.neo4j import Neo4j, Neo4jError
 from emile.kg.neo4j_sync import Synced
+from emile.kg.postings import postings
 from emile.kg.sandbox import Limits, run_cypher
 from emile.kg.store import Store
+from emile.kg.workbench import Workbench
 from emile.ontology.errors import QueryError, UsageError
 from emile.ontology.values import Kind
 from emile.queries import linking
@@ -249,15 +252,16 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
     assert rows or name in NO_SYNTHETIC_ANSWER
 
 
-def test_the_quicker_forms_of_scoring_and_linking_run_there_too(neo4j_server, reviewed, monkeypatch):
+def test_the_quicker_forms_of_scoring_and_linking_run_there_too(neo4j_server, reviewed):
     store, knowledge, ladybug = reviewed
     neo4j_server.sync(store, knowledge, replace=True)
-    monkeypatch.setattr(linking, "WORKS_FOR_EACH_LINK", 0)
+    claims = postings(store)
+    related = partial(linking.quickly_related, Workbench(store, knowledge, claims.rarity), claims, knowledge.vocabulary)
     for ask in (
         lambda graph: terms(graph, Kind.SCENE, "work-000003"),
         lambda graph: terms(graph, Kind.FIGURE, "work-000003"),
-        lambda graph: linking.related(graph, knowledge.vocabulary, "work-000003"),
-        lambda graph: linking.related(graph, knowledge.vocabulary, "work-000003", "pose"),
+        lambda graph: related("work-000003", server=graph),
+        lambda graph: related("work-000003", "pose", server=graph),
     ):
         assert settled(ask(neo4j_server).to_dict("records")) == settled(ask(ladybug).to_dict("records")) != []
 

@@ -14,7 +14,7 @@ from emile.kg.store import Store
 from emile.kg.workbench import Workbench
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Kind
-from emile.queries.linking import BY, path, related, shortlist
+from emile.queries.linking import BY, path, quickly_related, related
 
 WEIGHTS = {"kindred": 0.25, "backdrop": 0.5, "scene": 16.0, "figure": 4.0, "least": 0.05}
 COLUMNS = ["artwork", "file", "title", "score", "shared", "reasons"]
@@ -120,8 +120,7 @@ def symbols(store, artwork):
 def by_shortlist(store, knowledge, artwork, by, limit):
     claims = postings(store)
     with closing(Workbench(store, knowledge, claims.rarity)) as bench:
-        best = shortlist(bench.for_linking([artwork]), claims, knowledge.vocabulary, artwork, by, limit)
-        return related(bench.for_linking(best), knowledge.vocabulary, artwork, by, limit, among=best)
+        return quickly_related(bench, claims, knowledge.vocabulary, artwork, by, limit)
 
 
 @pytest.mark.parametrize("by", BY)

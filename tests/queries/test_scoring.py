@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from emile.explanation import explain
 from emile.kg.artworks import put_claims
+from emile.kg.workbench import workbench
 from emile.ontology.knowledge import Knowledge, Weights
 from emile.ontology.values import Box, Channel, Effort, Kind, Observation, Picture, Reading
 from emile.queries.concluding import conclude
 from emile.queries.scoring import probabilities
-from emile.training.head import scratch_store
+from emile.training.scratch import scratch_store
 
 LEFT, RIGHT = Box(0, 0, 0.4, 1), Box(0.6, 0, 1, 1)
 GAINS = {
@@ -59,7 +60,8 @@ def read(knowledge, *observations, title=(), effort=Effort.STANDARD):
     with scratch_store([reading], {"a": statements}) as store:
         with store.writing():
             put_claims(store, conclude(store, knowledge, ["a"]), knowledge.version)
-        return explain(store, knowledge, "a", None)
+        with workbench(store, knowledge, ["a"], claims=True) as graph:
+            return explain(store, knowledge, "a", graph)
 
 
 def claims(reading):
