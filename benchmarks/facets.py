@@ -1,8 +1,8 @@
 """The four jobs of docs/facets.md, measured through the Python API.
 
-    python -m benchmarks.facets DATA [JOB...]
+    python -m benchmarks.facets DATA virgin_mary genre mixtec landmarks
 
-The jobs are mary, genre, mixtec and landmarks. `resnet`, `vit` and `five-crop` take minutes, and run only when named.
+A figure's id is the job of telling that figure from all others. The jobs `resnet`, `vit` and `five-crop` take minutes.
 """
 
 import sys
@@ -57,9 +57,9 @@ def asserted(scores: pd.DataFrame) -> str:
     return "precision {:.3f}, recall {:.3f}".format(*scores.loc["(all)", ["asserted_precision", "asserted_recall"]])
 
 
-def mary(bench: Bench) -> Figures:
+def figure_or_other(bench: Bench, figure: str) -> Figures:
     train, val = (
-        table.assign(subject=["Mary" if "virgin_mary" in its.split(";") else "other" for its in table["figures"]])
+        table.assign(subject=[figure if figure in its.split(";") else "other" for its in table["figures"]])
         for table in (bench.labels(f"paintings/{split}.csv").query("figures != ''") for split in ("train", "val"))
     )
     yield "train, by artist: balanced accuracy", bench.train("subject", train).loc["(mean)", "recall"]
@@ -157,8 +157,10 @@ def small_job(bench: Bench, **options: Any) -> Figures:
     yield "card", "\n" + bench.library.facets.papers("genre")[0].read_text("utf-8")
 
 
-JOBS: dict[str, Callable[[Bench], Figures]] = {"mary": mary, "genre": genre, "mixtec": mixtec, "landmarks": landmarks}
-SLOW_JOBS: dict[str, Callable[[Bench], Figures]] = {
+JOBS: dict[str, Callable[[Bench], Figures]] = {
+    "genre": genre,
+    "mixtec": mixtec,
+    "landmarks": landmarks,
     "resnet": partial(small_job, fine_tune=FineTune(epochs=8)),
     "vit": partial(small_job, fine_tune=FineTune("google/vit-base-patch16-224", epochs=3)),
     "five-crop": partial(small_job, five_crop=True),
@@ -166,9 +168,10 @@ SLOW_JOBS: dict[str, Callable[[Bench], Figures]] = {
 
 
 def main(data: Path, names: list[str]) -> None:
-    for name in names or JOBS:
+    for name in names:
+        job = JOBS.get(name, partial(figure_or_other, figure=name))
         with TemporaryDirectory() as scratch:
-            for what, figure in (JOBS | SLOW_JOBS)[name](Bench(data, Path(scratch))):
+            for what, figure in job(Bench(data, Path(scratch))):
                 print(f"{name}: {what}: {figure}", flush=True)
 
 

@@ -55,14 +55,19 @@ def _of_facet(shelf: Shelf, facet: Facet, path: Path | None, found: Items, close
     meant |= {key: key for key in keys} | {UNKNOWN: UNKNOWN}
     if strange := sorted(found.labels.keys() - meant.keys()):
         progress.note(f"Counted as unknown, since {facet.name} has no such class: {listed(strange)}.")
-    items, embeddings = Embedder(shelf, facet.encoder, progress).embed(found.items)
+    embedder = Embedder(shelf, facet.encoder, progress)
+    items, embeddings = embedder.embed(found.items)
+    fast = np.array([item in embedder.fast for item in items])
     if path and facet.extractor == FINE_TUNED:
         looker = PixelFacet(path)
         pictures = with_images([(item.example.path, n) for n, item in enumerate(items)], "Looking", progress)
-        rows = {n: looker.confidences([cropped(image, items[n].example.box)], embeddings[[n]]) for image, n in pictures}
+        rows = {
+            n: looker.confidences([cropped(image, items[n].example.box)], embeddings[[n]], fast[n])
+            for image, n in pictures
+        }
         items, confidences = [items[n] for n in rows], np.concatenate(list(rows.values()))
     else:
-        confidences = facet.confidences(embeddings)
+        confidences = facet.confidences(embeddings, fast=fast)
     if path and (seen := np.isin(marks(items), WeightFile.read(path).arrays.get("pictures", ())).sum()):
         progress.note(f"{facet.name} was trained on {seen:,} of these {len(items):,}, so the figures flatter it.")
     if UNKNOWN not in keys:
@@ -99,7 +104,8 @@ def _from_pixels(shelf: Shelf, items: Sequence[Item], progress: Progress) -> dic
     """What an ingest would conclude with no title and no decision. Only pictures that the library lacks are read."""
     from emile.queries.concluding import conclude
 
-    knowledge, folders, claims = shelf.knowledge, shelf.weight_folders(), {}
+    knowledge, folders = shelf.knowledge, shelf.weight_folders()
+    claims: dict[Item, list[Claim]] = {}
     version = extractors_version(knowledge.vocabulary, folders, Effort.STANDARD, None)
     rescorer = Rescorer(shelf, knowledge)
     with Reader(Settings(knowledge.vocabulary, folders, Effort.STANDARD, None, version)) as reader:

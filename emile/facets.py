@@ -51,10 +51,12 @@ class LibraryFacets:
             keys = [id_.rpartition(".")[2] for id_ in facet.prompts]
             if name in trained:
                 path, header = trained[name]
-                rows.append((name, "pixels" if needs_pixels(header) else "head", header.notes["figures"], keys, path))
+                rows.append(
+                    (name, "pixels" if needs_pixels(header) else "head", header.notes["figures"], keys, str(path))
+                )
             elif name not in _TAKEN:
                 rows.append((name, "prompts", facet.figures, keys, ""))
-        return pd.DataFrame(rows, columns=["facet", "reads", "figures", "classes", "file"]).astype({"file": str})
+        return pd.DataFrame(rows, columns=["facet", "reads", "figures", "classes", "file"])
 
     def add(self, path: Path | str, encoder: str | None = None) -> str:
         """Take in a facet that was trained elsewhere, apply it to the works, and return its name."""

@@ -75,7 +75,7 @@ class Backbone(nn.Module):
 
         return [block for block in within(self.network) if any(p.ndim > 1 for p in block.parameters())]
 
-    def unfrozen(self, layers: int) -> list[nn.Parameter]:
+    def unfrozen(self, layers: int) -> list[Tensor]:
         """The parameters of its last layers, and of what follows them, made ready to learn."""
         if not self.blocks:
             raise EmileError(f"{self.plan['name']} has no repeated layers to unfreeze")

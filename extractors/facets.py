@@ -15,7 +15,7 @@ from emile.extractors.weight_files import WeightFile
 from emile.extractors.wording import PackFacet, pack_facets
 from emile.ontology.errors import InputError
 from emile.ontology.regions import SEGMENT
-from emile.ontology.values import Channel, Observation, Reading
+from emile.ontology.values import Channel, Effort, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
 FACET, FINE_TUNED = "facet", "fine_tuned"  # the extractors: from embeddings, and from pixels
@@ -23,6 +23,7 @@ UNKNOWN = "unknown"  # the key of a class that is learned and never reported
 ALWAYS_KEPT, MOST_KEPT, WORTH_KEEPING = 3, 6, 0.01  # of the classes that are not asserted
 PROMPT_SCALE = 100.0
 NEIGHBOURS = 3
+ACROSS_EFFORTS = 0.06  # how much farther apart two pictures seem when only one had the fast effort
 STRANGEST = 0.02  # the least familiarity, so that the classes of a strange picture still have an order
 
 
@@ -58,10 +59,11 @@ class Gate:
     examples: np.ndarray  # unit embeddings
     classes: np.ndarray  # the class of each
     reach: float  # the cosine distance at which familiarity is a half
+    fast: bool = False  # the examples are embeddings of the fast effort
 
-    def familiarity(self, embeddings: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    def familiarity(self, embeddings: np.ndarray, classes: np.ndarray, fast: np.ndarray | bool) -> np.ndarray:
         distances = [distance(self.examples[self.classes == c] @ e) for e, c in zip(embeddings, classes, strict=True)]
-        return familiarity(np.array(distances), self.reach)
+        return familiarity(np.array(distances) - ACROSS_EFFORTS * (fast != self.fast), self.reach)
 
 
 def distance(cosines: np.ndarray) -> float:
@@ -103,7 +105,7 @@ class Facet:
             notes, name = header.notes, header.notes["facet"]
             ids = tuple(f"{name}.{key}" for key in notes["classes"])
             head = Head(arrays["weights"], bool(notes["several"]), arrays.get("second"))
-            gate = Gate(arrays["examples"], arrays["example_classes"], float(notes["reach"]))
+            gate = Gate(arrays["examples"], arrays["example_classes"], float(notes["reach"]), bool(notes.get("fast")))
             listed = {concept.id for concept in header.concepts} | {f"{name}.{UNKNOWN}"}
             if len(head.weights) != len(ids) or set(gate.classes) != set(range(len(ids))) or set(ids) - listed:
                 raise ValueError("its classes and its weights disagree")
@@ -124,11 +126,13 @@ class Facet:
         """Of each class against the others, from features (examples, views, width)."""
         return np.add.reduceat(self.head.chances(features), np.searchsorted(self.rows, range(len(self.ids))), axis=1)
 
-    def confidences(self, embeddings: np.ndarray, features: np.ndarray | None = None) -> np.ndarray:
+    def confidences(
+        self, embeddings: np.ndarray, features: np.ndarray | None = None, fast: np.ndarray | bool = False
+    ) -> np.ndarray:
         """(examples, classes). `features` are what the head reads, where that is not the embeddings."""
         chances = self.chances(embeddings[:, None] if features is None else features)
         if self.gate:
-            chances = chances * self.gate.familiarity(embeddings, chances.argmax(1))[:, None]
+            chances = chances * self.gate.familiarity(embeddings, chances.argmax(1), fast)[:, None]
         return chances.clip(0, 1)
 
     def subjects(self, reading: Reading) -> tuple[Sequence[Observation | None], np.ndarray]:
@@ -158,6 +162,10 @@ class Facet:
                     Observation(self.ids[n], Channel.SEEN, self.extractor, self.model, confidence, box, person, sure)
                 )
         return found
+
+
+def is_fast(reading: Reading) -> bool:
+    return reading.picture.effort == Effort.FAST
 
 
 def needs_pixels(header: ModelHeader) -> bool:
@@ -193,5 +201,5 @@ class Facets:
         ]
         for facet in self.heads:
             subjects, embeddings = facet.subjects(reading)
-            kept += facet.observations(subjects, facet.confidences(embeddings))
+            kept += facet.observations(subjects, facet.confidences(embeddings, fast=is_fast(reading)))
         return replace(reading, observations=tuple(kept))

@@ -67,7 +67,7 @@ def pack_facets(vocabulary: Vocabulary) -> dict[str, PackFacet]:
     return {name: pack_facet(vocabulary, name, [c for c in classes if c.group == name]) for name in names}
 
 
-def _texts(written: str | list[object]) -> list[str]:
+def _texts(written: str | Sequence[object]) -> list[str]:
     return [written] if isinstance(written, str) else list(map(str, written))
 
 

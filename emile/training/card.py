@@ -31,6 +31,7 @@ class Account:
     grouped_by: str = ""
     groups: int = 0
     duplicates: int = 0
+    fast: int = 0  # examples whose embeddings are a fast ingest's
     threshold: float = 0.0
     fine_tune: FineTune | None = None
     losses: Sequence[float] = ()
@@ -63,6 +64,8 @@ class Account:
             lines.append(f"Learned but not measured, for want of pictures to hold out: {listed(unmeasured)}.")
         if self.measured < FEW:
             lines.append(f"With {self.measured} held out, a figure can be off by {self.measured**-0.5:.2f} by chance.")
+        if self.fast:
+            lines.append(f"{self.fast:,} embeddings are a fast ingest's, which are rougher than the standard effort's.")
         if self.losses and not np.argmin(self.losses):
             lines.append("No epoch did better than the backbone as it came, so it is kept unchanged.")
         return lines

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emile.extractors.facets import is_fast
 from emile.extractors.prompts import unit
 from emile.extractors.weight_files import WeightFile
 from emile.kg.artworks import get_views, resolve
@@ -128,6 +129,7 @@ def _class_labels(labelled: Labelled) -> dict[str, str]:
 class Embedder:
     def __init__(self, shelf: Shelf, encoder: str, progress: Progress) -> None:
         self._shelf, self._name, self._progress = shelf, encoder, progress
+        self.fast: set[Item] = set()  # those whose embeddings a fast ingest made
 
     def embed(self, items: Sequence[Item]) -> tuple[list[Item], np.ndarray]:
         """The items that could be read, and a unit vector for each."""
@@ -148,15 +150,17 @@ class Embedder:
         return self._folder / f"{hashlib.sha256(f'{picture}{box and box.xyxy}'.encode()).hexdigest()[:32]}.safetensors"
 
     def _known(self, item: Item) -> np.ndarray | None:
-        box = item.example.box
+        box, path = item.example.box, self.cached(item.picture, item.example.box)
         if reading := stored_reading(self._shelf, item.picture, self._name):
-            if box is None:
+            if box is None and not (is_fast(reading) and path.exists()):
+                self.fast.update([item] * is_fast(reading))
                 return reading.embedding
-            people = [(o.box.iou(box), o.person) for o in reading.observations if o.concept == PERSON.id and o.box]
+            people = [
+                (o.box.iou(box), o.person) for o in reading.observations if o.concept == PERSON.id and o.box and box
+            ]
             overlap, person = max(people, default=(0, None))
             if overlap >= SAME_PERSON:
                 return reading.people[person]
-        path = self.cached(item.picture, box)
         return WeightFile.read(path).arrays["vectors"][0] if path.exists() else None
 
     def _encoded(self, image: "Image.Image", boxes: Sequence[Box | None]) -> list[np.ndarray]:

@@ -67,7 +67,8 @@ class _Training:
         self._encoder = shelf.weight_folders(how.encoder).encoder
         found = gathered(labelled, how.several, progress)
         _class_keys(found.items, labelled.source)  # before the slow part
-        self._items, self._embeddings = Embedder(shelf, self._encoder, progress).embed(found.items)
+        embedder = Embedder(shelf, self._encoder, progress)
+        self._items, self._embeddings = embedder.embed(found.items)
         self._keys = _class_keys(self._items, labelled.source)
         self._classes = _concepts(
             name, {key: labelled.names.get(key) or found.labels[key] for key in self._keys}, labelled
@@ -75,6 +76,7 @@ class _Training:
         self._lesson = Lesson(np.array([[key in i.keys for key in self._keys] for i in self._items]), found.several)
         self._account = Account(name, Path(labelled.source).name, self._encoder, self._keys, self._lesson.truth)
         self._account.several, self._account.grouped_by = found.several, labelled.grouped_by
+        self._account.fast = len(embedder.fast)
         self._groups, self._fold = self._split()
         self._keeper = Gatekeeper(self._embeddings, self._lesson.truth, self._groups, how.strict)
         self._checkpoint: Path | None = None
@@ -82,7 +84,7 @@ class _Training:
     def run(self) -> pd.DataFrame:
         account, lesson, figures = self._account, self._lesson, self._of_figures()
         arrays: dict[str, np.ndarray] = {"pictures": marks(self._items)}
-        notes: dict[str, Any] = {"five_crop": self._how.five_crop}
+        notes: dict[str, Any] = {"five_crop": self._how.five_crop, "fast": account.fast > len(self._items) / 2}
         if options := self._how.fine_tune:
             head, calibrating, measuring = self._fine_tuned(options, arrays, notes)
         else:

@@ -100,7 +100,7 @@ class Scores:
             chosen = table.index.isin(worst), table.columns.isin(worst)
             table, shares, title = table.loc[chosen], shares.loc[chosen], f"{title}: the {MOST_DRAWN} most confused"
         with rc_context({"text.parse_math": False}):
-            figure = Figure(figsize=[2 + 0.4 * count for count in reversed(table.shape)])
+            figure = Figure(figsize=(2 + 0.4 * table.shape[1], 2 + 0.4 * table.shape[0]))
             axes = figure.subplots()
             axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
             axes.set_xticks(range(table.shape[1]), table.columns.str[:30], rotation=45, ha="right")

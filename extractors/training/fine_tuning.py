@@ -39,7 +39,8 @@ class FineTuner:
         tuned = self.backbone.unfrozen(self.options.layers)
         head = nn.Linear(self.backbone.embed([self.picture(train[0])]).shape[1], self.lesson.truth.shape[1]).to(DEVICE)
         rate, parameters = self.options.learning_rate, [*tuned, *head.parameters()]
-        optimiser = torch.optim.AdamW([{"params": tuned}, {"params": head.parameters(), "lr": HEAD_RATE * rate}], rate)
+        optimiser = torch.optim.AdamW(tuned, rate)
+        optimiser.add_param_group({"params": head.parameters(), "lr": HEAD_RATE * rate})
         if checkpoint.exists():
             losses, best = _resumed(checkpoint, parameters, optimiser)
         else:
@@ -71,7 +72,7 @@ class FineTuner:
         self.advance(f"Epoch {number}", len(train), len(train))
 
     def _features(self, examples: np.ndarray, task: str) -> Tensor:
-        found = []
+        found: list[Tensor] = []
         for batch in _batches(examples):
             self.advance(task, BATCH * len(found), len(examples))
             found.append(self.backbone.embed([self.picture(n) for n in batch]))

@@ -69,7 +69,7 @@ class Gatekeeper:
         narrow = max(np.clip(1.5 * usual, *NARROW_REACH), far)
         broad = max(1.5 * far, BROAD_REACH)
         leniency = np.interp(breadth, (NARROW, BROAD), (0, 1)) if strict is None else float(not strict)
-        self.strict = leniency < 0.5
+        self.strict = bool(leniency < 0.5)
         classes = np.repeat(np.arange(len(self._kept)), [len(its) for its in self._kept])
         self.gate = Gate(embeddings[np.concatenate(self._kept)], classes, float(narrow + leniency * (broad - narrow)))
 

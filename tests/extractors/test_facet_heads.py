@@ -71,6 +71,12 @@ def test_classes_of_one_thing_each_leave_a_stranger_unknown(each):
     assert [o.asserted for o in candidates] == [False] * 3 and candidates[0].confidence > candidates[1].confidence
 
 
+def test_the_gate_allows_for_an_embedding_of_the_other_effort():
+    facet, rough = learned(np.repeat([0, 1, 2], 10), 0.33), around([0, 1, 2] * 10, 0.55, 2)
+    plain, allowing = ((facet.confidences(rough, fast=fast).max(1) > 0.6).mean() for fast in (False, True))
+    assert plain < 0.5 < allowing and facet.confidences(around([3, 4, 5], 0.33), fast=True).max() <= 0.02
+
+
 def test_broad_classes_answer_for_pictures_farther_off_than_any_of_training():
     classes, farther = np.repeat([0, 1, 2], 30), around([0, 1, 2] * 10, 1.1, 2)
     assert (learned(classes, 0.7).confidences(farther).max(1) > 0.6).mean() >= 0.9
