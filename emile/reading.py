@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from emile.extractors.looking import Looker
 
 PICTURES_A_TRANSACTION = 32
+FAST_SIDE_PX = 512  # it crops nothing, and a photograph decodes twice as fast at this size
 
 Decoded = tuple[Picture, Image.Image]
 
@@ -90,7 +91,7 @@ class Reader:
 
     def _decoded(self, task: Task) -> Decoded | InputError:
         try:
-            found = decode(task.path)
+            found = decode(task.path, FAST_SIDE_PX) if self.settings.effort == Effort.FAST else decode(task.path)
         except InputError as error:
             return error
         how, caption = self.settings, embedded_caption(task.path)

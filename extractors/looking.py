@@ -31,7 +31,7 @@ class Looker:
     def __init__(
         self, vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None = None
     ) -> None:
-        self.vocabulary, self.encoder = vocabulary, Encoder(folders.encoder)
+        self.vocabulary, self.encoder = vocabulary, Encoder(folders.encoder, fast=effort == Effort.FAST)
         # On a processor, a few hundred tokens fill a matrix product, and more only overflow the cache.
         self.batch = 32 if DEVICE.type == "cuda" else 2 if effort == Effort.FAST else 1
         classifier = Classifier(vocabulary, folders)
