@@ -11,11 +11,12 @@ from emile.extractors.line_maps import COARSE, DIRECTIONS, FINE, STEPS, LineMaps
 from emile.extractors.lines import extent
 from emile.ontology.values import Box
 
-SIDES = (18, 16, 14, 12, 10, 8, 7, 6)  # the sketch's longer side, in coarse cells
+SIDES = (18, 16, 14, 12, 10, 9, 8, 7, 6, 5)  # the sketch's longer side, in coarse cells
 STRETCHES = (0.62, 0.72, 0.85, 1.18, 1.39, 1.61)  # a pad is seldom the shape of the picture
-TRIES = 3  # placements that are bent to fit
+TRIES = 5  # placements that are bent to fit
 BLOCK, SLIP = 4, 3  # in fine cells: what moves as one, and how far
 COARSE_SHARE = 0.3  # of the score
+SMALL_BONUS = 0.12  # a large sketch has more blocks to bend, and so fits a wrong picture better than a small one
 BLOCKS = FINE // BLOCK
 _SLIP_KEEPS = 1 - 0.01 * (np.mgrid[-SLIP : SLIP + 1, -SLIP : SLIP + 1] ** 2).sum(axis=0).ravel()
 
@@ -35,7 +36,7 @@ class Placement(NamedTuple):
 
 
 class Sketch:
-    """Its fits are about the cosine between the placed sketch and the whole of a picture's map."""
+    """Its fits are roughly the cosine between the placed sketch and the whole of a picture's map."""
 
     def __init__(self, lines: np.ndarray) -> None:
         left, top, width, height = extent(lines)
@@ -67,9 +68,13 @@ class Sketch:
 
     def _make_stamp(self, width: int, height: int, cells: int) -> np.ndarray:
         """The sketch at a size, with a whole square of margin on every side."""
-        stamp = contrasted(np.sqrt(cv2.resize(self._energy, (width, height), interpolation=cv2.INTER_AREA)), cells)
+        rim = cells // COARSE  # of bare paper, which is part of the motif
+        stamp = np.sqrt(cv2.resize(self._energy, (width, height), interpolation=cv2.INTER_AREA))
+        stamp = contrasted(np.pad(stamp, ((rim, rim), (rim, rim), (0, 0))), cells)
         stamp /= (np.linalg.norm(stamp) + 1e-9) * STEPS * cells * DIRECTIONS**0.5
-        return np.pad(stamp, ((cells, cells), (cells, cells), (0, 0)))
+        if cells == FINE:
+            stamp *= (cells**2 / (width * height)) ** SMALL_BONUS
+        return np.pad(stamp, ((cells - rim,) * 2, (cells - rim,) * 2, (0, 0)))
 
 
 def _by_block(maps: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError, LibraryError
 
 PER_COMMIT, PER_READ = 128, 2048
+DECODERS = 3  # more would risk the memory on huge scans
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 # Apart, so that a search reads all of the small maps and few of the large.
 _TABLES = """
@@ -36,7 +37,7 @@ class SketchIndex:
         """Returns the pictures whose files could not be read. An interrupted run keeps what it has done."""
         if not any(self._differences()):
             return []
-        with self._lock, ThreadPoolExecutor() as pool:
+        with self._lock, ThreadPoolExecutor(DECODERS) as pool:
             new, gone = self._differences()  # another process may have done it meanwhile
             with self._sql:
                 for table in ("coarse", "fine"):

@@ -22,7 +22,7 @@ def parts(
         Path | None, typer.Option(metavar="FILE", help="Write a .safetensors file, and leave the library alone.")
     ] = None,
     names: Annotated[Path | None, typer.Option(metavar="TABLE", help="A table to use in place of parts.csv.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the drawings; by default at least 8.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the drawings; by default 6 to 40.")] = None,
     seed: Seed = 0,
     format: Rows = Format.TABLE,
     library: Folder = HERE,

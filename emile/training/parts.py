@@ -42,7 +42,9 @@ def train_parts(
     _check_categories(shelf, pictures, data)
     if not output:
         shelf.created()  # now, rather than fail after the training
-    model, held = fit_parts([one for one in pictures if not one.is_test], epochs, seed, progress)
+    backbone = Backbone()
+    course = Course.of([one for one in pictures if not one.is_test], backbone, seed, progress.advance, progress.skip)
+    model, held = fit_parts(course, backbone, epochs, seed, progress)
     with TemporaryDirectory() as folder:
         path = output or Path(folder) / f"model{SUFFIX}"
         model.write(path, {"made_by": f"emile train parts {data.resolve().name}"})
@@ -55,11 +57,9 @@ def train_parts(
 
 
 def fit_parts(
-    pictures: Sequence[Labelled], epochs: int | None, seed: int, progress: Progress
+    course: Course, backbone: Backbone, epochs: int | None, seed: int, progress: Progress
 ) -> tuple[PartsModel, list[Answer]]:
     """The model, and its answers for the held-out drawings on which its settings were chosen."""
-    backbone = Backbone()
-    course = Course.of(pictures, backbone, seed, progress.advance, progress.skip)
     network = teach(course, epochs or default_epochs(course), seed, progress.advance)
     summaries = np.stack([summary(np.load(lesson.features)) for lesson in course.lessons])
     router = Router.fit(summaries, np.array([lesson.subject for lesson in course.lessons]))
@@ -83,7 +83,7 @@ def scores(model: PartsModel, given: Iterable[Answer], split: str) -> pd.DataFra
     rows = []
     for style, corrected in dict.fromkeys(key[:2] for key in tallies):
         own = {key[2]: its for key, its in tallies.items() if key[:2] == (style, corrected)}
-        totals = {category: sum(counts for _, counts in its) for category, its in own.items()}
+        totals = {category: np.sum([counts for _, counts in its], axis=0) for category, its in own.items()}
         for category in (*own, "all")[: None if len(own) > 1 else 1]:
             among = [category] if category in own else list(own)
             routes = [routed for key in among for routed, _ in own[key]]

@@ -72,17 +72,14 @@ class PartsModel:
         return self.corrected(self.labelled(tracing, self.backbone.features), self.settings.correction)
 
     def labelled(self, tracing: Tracing, features: Callable[[View], np.ndarray], given: int | None = None) -> Parsing:
-        """The expert's labels, averaged with those of the mirror image. `given` is a category's number, if known."""
+        """The expert's labels. `given` is a category's number, to use in place of the router's."""
         view = View.of(tracing.lines, self.settings.patches)
-        views = [view, view.mirrored()] if all(subject.mirrors for subject in self.subjects) else [view]
-        seen = [features(one) for one in views]
-        whole = np.mean([summary(one) for one in seen], axis=0)
+        seen = features(view)
+        whole = summary(seen)
         routes = self.router.chances(whole)
         number = int(routes.argmax()) if given is None else given
         with torch.inference_mode():
-            scores = self.network(*tensors(seen, [one.fine() for one in views]), [number] * len(views))
-        plain, *mirrored = (its.softmax(0).cpu().numpy() for its in scores)
-        chances = np.mean([plain, *(its[:, :, ::-1] for its in mirrored)], axis=0)
+            chances = self.network(*tensors([seen], [view.fine()]), [number])[0].softmax(0).cpu().numpy()
         strangeness = self.router.strangeness(whole, number)
         return Parsing(self.subjects[number], float(routes[number]), strangeness, view, chances)
 

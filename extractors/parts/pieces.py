@@ -38,9 +38,10 @@ class Pieces:
     def relabelled(self, parts: np.ndarray) -> "Pieces":
         """Pieces of one part that touch become one, and those that became background are gone."""
         _, owners = connected_components(self.touch & (parts[:, None] == parts), directed=False)
-        members = np.unique(owners[parts > 0])[:, None] == owners
+        kept, firsts = np.unique(owners[parts > 0], return_index=True)
+        members = kept[:, None] == owners
         touch = members @ self.touch @ members.T & ~np.eye(len(members), dtype=bool)
-        return Pieces(parts[members.argmax(axis=1)], members @ self.moments, touch)
+        return Pieces(parts[parts > 0][firsts], members @ self.moments, touch)
 
     def shapes(self) -> np.ndarray:
         """For each piece the log of its share of the area, its roundness, and its centre within the whole."""

@@ -17,12 +17,11 @@ from emile.loaders.part_sets import UNKNOWN
 BATCH = 6
 RATE, DECAY = 3e-3, 0.05
 DROPPED_FEATURES, DROPPED_PATCHES = 0.15, 0.15
-EPOCHS, FEWEST_SHOWN = 8, 3000  # by default a small set is gone through until this many lessons were shown
-FLIPPED = 0.0
+FEWEST_EPOCHS, MOST_EPOCHS, PATCHES_SHOWN = 6, 40, 3_600_000  # by default, a smaller set is gone through more often
 
 
 def default_epochs(course: Course) -> int:
-    return max(EPOCHS, ceil(FEWEST_SHOWN / len(course.lessons)))
+    return min(max(ceil(PATCHES_SHOWN / (len(course.lessons) * course.patches)), FEWEST_EPOCHS), MOST_EPOCHS)
 
 
 def teach(course: Course, epochs: int, seed: int, advance: Advance) -> Network:
@@ -36,8 +35,6 @@ def teach(course: Course, epochs: int, seed: int, advance: Advance) -> Network:
         advance("Training", done, len(batches))
         patches, lines = tensors([np.load(lesson.features) for lesson in batch], [lesson.lines for lesson in batch])
         cells = torch.from_numpy(np.stack([lesson.cells for lesson in batch])).to(DEVICE).long()
-        if rng.random() < FLIPPED:
-            patches, lines, cells = patches.flip(2), lines.flip(2), cells.flip(2)
         patches *= _kept((len(batch), 1, 1, patches.shape[3]), DROPPED_FEATURES)
         patches *= _kept((*patches.shape[:3], 1), DROPPED_PATCHES)
         scores = network(patches, lines, [lesson.subject for lesson in batch])
