@@ -33,7 +33,8 @@ class Encoder:
     def __init__(self, name: str, fast: bool = False) -> None:
         checkpoint = Checkpoint(name)
         sizes = tensors_of(tuning_file(name, "channels"))
-        self.tower = tuned_tower(checkpoint, sizes, tensors_of(tuning_file(name, "student")) if fast else {})
+        student = tensors_of(tuning_file(name, "student")) if fast else {}
+        self.tower, self._overshared = tuned_tower(checkpoint, sizes, student), student.get("overshared", 0)
         self.name, self.width, self.grid, self.side_px = name, checkpoint.width, self.tower.grid, self.tower.side_px
         self._heads, self._epsilon = checkpoint.heads, checkpoint.epsilon
         self._mix, self._norm, widen, narrow = (
@@ -59,7 +60,7 @@ class Encoder:
         return [self.from_tokens(*pair) for pair in zip(middle.float(), last.float(), strict=True)]
 
     def from_tokens(self, middle: Tensor, tokens: Tensor) -> Encoding:
-        return Encoding(middle, tokens, self.pool(tokens)[0])
+        return Encoding(middle, tokens, normalize(self.pool(tokens) - self._overshared)[0])
 
     def embed(self, images: Sequence[Image.Image]) -> Tensor:
         return torch.stack([encoding.embedding for encoding in self.encode(images)])

@@ -5,28 +5,28 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from PIL import ImageOps
+import torch
+from PIL import Image, ImageOps
 
 from emile.extractors.checkpoint import Checkpoint
 from emile.extractors.encoder import Encoder
 from emile.extractors.training.cache import TrainingCache
-from emile.extractors.training.tuning import Lesson, distil, measure_channels
-from emile.extractors.tuning import tensors_of
+from emile.extractors.training.tuning import Lesson, distil, measure_channels, overshared
+from emile.extractors.tuning import Tensors, tensors_of, tuned_tower
 from emile.extractors.versions import tuning_file
-from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED
+from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
 from emile.loaders.labels import label_rows
 from emile.progress import Progress
 from emile.training.pictures import with_images
 
-MEASURED = 96  # pictures
+MEASURED, COMPARED = 96, 256  # pictures
 PICTURES_A_STEP = 3
 
 
 def write_channels(table: Path, without: Sequence[str], progress: Progress) -> str:
-    views = [(path, mirrored) for path, mirrored in _views(table, without) if not mirrored][:MEASURED]
-    images = (image for image, _ in with_images(views, "Measuring", progress))
-    measure_channels(Checkpoint(DEFAULT_ENCODER), images).write(SHIPPED / "channels.safetensors")
-    return f"{len(views)} pictures"
+    file = measure_channels(Checkpoint(DEFAULT_ENCODER), _some(_views(table, without), MEASURED, progress))
+    file.write(SHIPPED / "channels.safetensors")
+    return f"{file.notes['pictures']} pictures"
 
 
 def write_student(table: Path, without: Sequence[str], progress: Progress) -> str:
@@ -39,8 +39,21 @@ def write_student(table: Path, without: Sequence[str], progress: Progress) -> st
             yield lesson
 
     sizes = tensors_of(tuning_file(DEFAULT_ENCODER, "channels"))
-    distil(cache.encoder, sizes, lessons(), len(views) // PICTURES_A_STEP + 1).write(SHIPPED / "student.safetensors")
+    student = distil(cache.encoder, sizes, lessons(), len(views) // PICTURES_A_STEP + 1)
+    _spread_out(student, sizes, cache, _some(views, COMPARED, progress)).write(SHIPPED / "student.safetensors")
     return f"{len(views)} pictures and mirror images"
+
+
+def _spread_out(student: WeightFile, sizes: Tensors, cache: TrainingCache, images: Iterator[Image.Image]) -> WeightFile:
+    tower = tuned_tower(Checkpoint(DEFAULT_ENCODER), sizes, tensors_of(student))
+    pairs = [(cache.encoder.pool(tower([image])[1])[0], cache.encoding(image).embedding) for image in images]
+    share = overshared(*map(torch.stack, zip(*pairs, strict=True)))
+    return WeightFile({**student.arrays, "overshared": share.cpu().numpy()}, student.notes)
+
+
+def _some(views: list[tuple[Path, bool]], count: int, progress: Progress) -> Iterator[Image.Image]:
+    unmirrored = [(path, None) for path, mirrored in views if not mirrored]
+    return (image for image, _ in with_images(unmirrored[:count], "Measuring", progress))
 
 
 def _views(table: Path, without: Sequence[str]) -> list[tuple[Path, bool]]:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from PIL import Image
 from torch import Tensor
-from torch.nn.functional import cosine_similarity, interpolate
+from torch.nn.functional import cosine_similarity, interpolate, normalize
 
 from emile.extractors.checkpoint import Affine, Checkpoint
 from emile.extractors.encoder import Encoder, Encoding
@@ -106,6 +106,20 @@ def distil(teacher: Encoder, sizes: Tensors, lessons: Iterable[Lesson], steps: i
     student = {f"{key}.{part}": tensor for key, one in linears.items() for part, tensor in one.correction().items()}
     student |= {**kept, "positions": positions}
     return WeightFile({name: tensor.detach().cpu().numpy() for name, tensor in student.items()}, {"steps": steps})
+
+
+def overshared(own: Tensor, wanted: Tensor) -> Tensor:
+    """What to take from each of the student's embeddings.
+
+    A student that is unsure answers with the average painting. Its pictures would all lie nearer to each other than
+    the teacher's, and pass for duplicates. This is the share of that average that sets neighbours as far apart again.
+    """
+
+    def nearness(embeddings: Tensor) -> Tensor:
+        return (embeddings @ embeddings.T).fill_diagonal_(-1).amax(1).mean()
+
+    shares = (wanted.mean(0) * percent / 100 for percent in range(60))
+    return min(shares, key=lambda share: float(nearness(normalize(own - share)) - nearness(wanted)) ** 2)
 
 
 def _loss(tower: Tower, pool: Callable[[Tensor], Tensor], lesson: Lesson) -> Tensor:

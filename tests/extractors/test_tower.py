@@ -11,7 +11,7 @@ from benchmarks.stand_ins import paint
 from emile.extractors.checkpoint import Checkpoint
 from emile.extractors.encoder import Encoder
 from emile.extractors.hub import DEVICE
-from emile.extractors.training.tuning import STUDENT_GRID, distil, measure_channels
+from emile.extractors.training.tuning import STUDENT_GRID, distil, measure_channels, overshared
 from emile.extractors.tuning import tensors_of, tuned_tower
 from emile.extractors.weight_files import WeightFile
 from emile.ontology.errors import EmileError
@@ -66,6 +66,14 @@ def test_a_wrong_model_is_named(tmp_path, file, content, cause):
     with pytest.raises(EmileError, match=cause) as raised:
         Encoder(str(tmp_path))
     assert str(tmp_path) in str(raised.value)
+
+
+def test_embeddings_that_were_drawn_toward_their_mean_are_set_apart_again():
+    torch.manual_seed(0)
+    wanted = torch.nn.functional.normalize(torch.randn(40, 64) + 1.3)
+    shrunk = torch.nn.functional.normalize(wanted + wanted.mean(0) / 2)
+    assert torch.cosine_similarity(shrunk - overshared(shrunk, wanted), wanted).min() > 0.999
+    assert not overshared(wanted, wanted).any()
 
 
 def test_a_student_comes_nearer_to_its_teacher_and_survives_its_file(tmp_path, images):
