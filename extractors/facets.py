@@ -15,7 +15,8 @@ from emile.extractors.weight_files import WeightFile
 from emile.extractors.wording import PackFacet, pack_facets
 from emile.ontology.errors import InputError
 from emile.ontology.regions import SEGMENT
-from emile.ontology.values import Channel, Effort, Observation, Reading
+from emile.ontology.tables import column_key
+from emile.ontology.values import Channel, Effort, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
 FACET, FINE_TUNED = "facet", "fine_tuned"  # the extractors: from embeddings, and from pixels
@@ -106,9 +107,7 @@ class Facet:
             ids = tuple(f"{name}.{key}" for key in notes["classes"])
             head = Head(arrays["weights"], bool(notes["several"]), arrays.get("second"))
             gate = Gate(arrays["examples"], arrays["example_classes"], float(notes["reach"]), bool(notes.get("fast")))
-            listed = {concept.id for concept in header.concepts} | {f"{name}.{UNKNOWN}"}
-            if len(head.weights) != len(ids) or set(gate.classes) != set(range(len(ids))) or set(ids) - listed:
-                raise ValueError("its classes and its weights disagree")
+            _check(header, ids, head, gate)
             return cls(
                 name, ids, np.arange(len(ids)), head, gate, float(notes["threshold"]), bool(notes["figures"]),
                 str(notes["encoder"]), model_name(header), FINE_TUNED if needs_pixels(header) else FACET,
@@ -162,6 +161,19 @@ class Facet:
                     Observation(self.ids[n], Channel.SEEN, self.extractor, self.model, confidence, box, person, sure)
                 )
         return found
+
+
+def _check(header: ModelHeader, ids: Sequence[str], head: Head, gate: Gate) -> None:
+    """A file from elsewhere that got this wrong would stop every command on the library."""
+    named = {(id_, Kind.FACET) for id_ in ids if not id_.endswith(f".{UNKNOWN}")}
+    if named != {(c.id, c.kind) for c in header.concepts} or any(c.key != column_key(c.key) for c in header.concepts):
+        raise ValueError("its classes and its concepts disagree")
+    (rows, width), (examples, embedding_width) = head.weights.shape, gate.examples.shape
+    sized = examples == len(gate.classes) and (needs_pixels(header) or width == embedding_width + 1)
+    if not (sized and rows == len(ids) and set(gate.classes) == set(range(rows)) and gate.reach > 0):
+        raise ValueError("its classes and its weights disagree")
+    if not (np.isfinite(head.weights).all() and np.isfinite(gate.examples).all()):
+        raise ValueError("some of its weights are not numbers")
 
 
 def is_fast(reading: Reading) -> bool:

@@ -79,7 +79,7 @@ class _Training:
         self._account.fast = len(embedder.fast)
         self._groups, self._fold = self._split()
         self._keeper = Gatekeeper(self._embeddings, self._lesson.truth, self._groups, how.strict)
-        self._checkpoint: Path | None = None
+        self._checkpoints = shelf.folder / "checkpoints"
 
     def run(self) -> pd.DataFrame:
         account, lesson, figures = self._account, self._lesson, self._of_figures()
@@ -110,8 +110,8 @@ class _Training:
                 store.insert("meta", [("encoder", self._encoder)], "REPLACE")
         path = self._shelf.facets_folder / f"{self._name}{SUFFIX}"
         write_model(path, arrays, [concept for concept in self._classes if concept.key != UNKNOWN], notes)
-        if self._checkpoint:
-            self._checkpoint.unlink()
+        for checkpoint in self._checkpoints.glob(f"{self._name}-*") if self._how.fine_tune else ():
+            checkpoint.unlink()
         card, picture = facets.papers(self._name)
         card.write_text(notes["card"], "utf-8")
         picture.unlink(missing_ok=True)
@@ -165,12 +165,12 @@ class _Training:
         # More epochs may be asked of a run that was interrupted; any other change starts afresh.
         run = replace(options, epochs=1), self._how.five_crop, [(i.picture, i.example.box) for i in self._items]
         key = hashlib.sha256(repr(run).encode() + lesson.truth.tobytes() + fold.tobytes()).hexdigest()[:12]
-        self._checkpoint = self._shelf.folder / "checkpoints" / f"{self._name}-{key}{SUFFIX}"
+        checkpoint = self._checkpoints / f"{self._name}-{key}{SUFFIX}"
         self._shelf.created()
-        if self._checkpoint.exists():
-            self._progress.note(f"Going on from {self._checkpoint}.")
+        if checkpoint.exists():
+            self._progress.note(f"Going on from {checkpoint}.")
         tuner = FineTuner(backbone, options, self._picture, lesson, self._how.five_crop, self._progress.advance)
-        self._account.losses = tuner.run(np.flatnonzero(train), np.flatnonzero(check), self._checkpoint)
+        self._account.losses = tuner.run(np.flatnonzero(train), np.flatnonzero(check), checkpoint)
         self._account.fine_tune = options
         arrays |= backbone.arrays
         notes["backbone"] = backbone.plan

@@ -13,6 +13,7 @@ from PIL import Image
 
 from emile import EmileError, Library
 from emile.extractors.training.fine_tune_options import FineTune
+from emile.extractors.weight_files import WeightFile
 from emile.progress import Progress
 
 COLOURS = {"Red": (200, 40, 40), "Sky Blue": (40, 90, 220), "green": (40, 190, 60)}
@@ -106,7 +107,10 @@ def test_a_file_that_cannot_serve_is_kept_out(works, folders, tiny, tmp_path):
     works.train.classifier("colour", folders, encoder=tiny)
     file = works.folder / "facets" / "colour.safetensors"
     (tmp_path / "cut.safetensors").write_bytes(file.read_bytes()[:-50])
-    for path, cause in ((file, "trained for the encoder"), (tmp_path / "cut.safetensors", "not a facet")):
+    whole = WeightFile.read(file)
+    WeightFile({**whole.arrays, "weights": whole.arrays["weights"][:, 1:]}, whole.notes).write(tmp_path / "narrow")
+    causes = {file: "for the encoder", tmp_path / "cut.safetensors": "not a facet", tmp_path / "narrow": "disagree"}
+    for path, cause in causes.items():
         with pytest.raises(EmileError, match=cause):
             Library(tmp_path / "other").facets.add(path)
     assert not (tmp_path / "other").exists()
