@@ -159,7 +159,7 @@ class Library:
         filters, encoder = searching.filters_of(artist, date, confidence), self._shelf.encoder
         if text.strip() and (groups := parse(self.vocabulary, text)) is not None:
             return by_concepts(self._shelf.store, self.postings(), self.vocabulary, groups, filters, limit)
-        among = matching(self.postings(), filters)
+        among = matching(self.postings(), filters) if artist.strip() or date.strip() else None
         if sketch:
             return searching.by_sketch(self._shelf, among, Path(sketch), filters, limit, self._progress)
         vector = searching.picture_vector(Path(picture), encoder) if picture else searching.words_vector(text, encoder)

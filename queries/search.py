@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -103,10 +103,8 @@ def passing(postings: Postings, filters: Filters) -> np.ndarray:
     return passes
 
 
-def matching(postings: Postings, filters: Filters) -> list[str] | None:
-    """The ids of the works that pass; None if the filters ask nothing of artist or date."""
-    if replace(filters, least=None) == Filters():
-        return None
+def matching(postings: Postings, filters: Filters) -> list[str]:
+    """The ids of the works that pass."""
     return sorted(postings.ids[number] for number in np.flatnonzero(passing(postings, filters)))
 
 

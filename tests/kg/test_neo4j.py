@@ -229,13 +229,11 @@ def test_a_built_in_query_gives_the_same_rows_on_both_engines(neo4j_server, revi
 
     symbols, figures = commonest("SHOWS_SYMBOL"), commonest("DEPICTS")
     values = {
-        "limit": 10_000, "least": 0.05, "works": 2, "doubt": 0.9, "sure": 0.1, "candidates": True, "groups": 2,
+        "limit": 10_000, "least": 0.05, "works": 2, "doubt": 0.9, "sure": 0.1,
         "backdrop": 0.5, "kindred": 0.25, "scene": 16.0, **linking.lists(knowledge.vocabulary),
-        "artist": ["Master 1", "Master 2"], "symbol": symbols[0], "other": symbols[1], "concepts": symbols,
+        "artist": ["Master 1", "Master 2"], "symbol": symbols[0], "other": symbols[1],
         "left": symbols[0], "right": symbols[1], "concept": symbols[0], "facet": "sort", "part": "duck.body",
         "figure": figures[0] if name.startswith("questions/") else 4.0,
-        "cues": [{"concept": id_, "pull": 1.5, "seen": 1} for id_ in symbols],
-        "wanted": [{"concept": id_, "part": part} for part, id_ in enumerate(symbols)],
     }  # fmt: skip
     rows = 0
     text, needed = cypher_text.checked(query_text(name))

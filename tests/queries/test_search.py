@@ -109,7 +109,7 @@ def test_matching(gallery, filters, expected):
 
 
 def test_no_filter_lets_every_work_through(gallery):
-    assert matching(postings(gallery.store), Filters(least=0.5)) is None
+    assert len(matching(postings(gallery.store), Filters())) == 12
 
 
 @pytest.mark.parametrize(
