@@ -62,7 +62,7 @@ def _of_facet(shelf: Shelf, facet: Facet, path: Path | None, found: Items, close
         looker = PixelFacet(path)
         pictures = with_images([(item.example.path, n) for n, item in enumerate(items)], "Looking", progress)
         rows = {
-            n: looker.confidences([cropped(image, items[n].example.box)], embeddings[[n]], fast[n])
+            n: facet.confidences(embeddings[[n]], looker.features([cropped(image, items[n].example.box)]), fast[n])
             for image, n in pictures
         }
         items, confidences = [items[n] for n in rows], np.concatenate(list(rows.values()))

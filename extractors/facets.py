@@ -1,7 +1,7 @@
 """Facets, from stored embeddings alone: a trained head's classes, or a pack's prompts. It needs no torch."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -25,7 +25,10 @@ ALWAYS_KEPT, MOST_KEPT, WORTH_KEEPING = 3, 6, 0.01  # of the classes that are no
 PROMPT_SCALE = 100.0
 NEIGHBOURS = 3
 ACROSS_EFFORTS = 0.06  # how much farther apart two pictures seem when only one had the fast effort
+CUT_OUT_REACH = 0.22
 STRANGEST = 0.02  # the least familiarity, so that the classes of a strange picture still have an order
+
+Subjects = Sequence[Observation | None]  # people, or None for the whole picture
 
 
 @dataclass(frozen=True)
@@ -134,20 +137,26 @@ class Facet:
             chances = chances * self.gate.familiarity(embeddings, chances.argmax(1), fast)[:, None]
         return chances.clip(0, 1)
 
-    def subjects(self, reading: Reading) -> tuple[Sequence[Observation | None], np.ndarray]:
-        """What to class, as people or as None for the whole picture, and the embedding of each.
+    def observe(self, reading: Reading, look: Callable[[Subjects], np.ndarray] | None = None) -> list[Observation]:
+        """`look` gives the features of the subjects, for a head that reads pixels."""
+        facet, people = self, self._people(reading)
+        embeddings = reading.people[[person.person or 0 for person in people]] if people else reading.embedding[None]
+        if self.figures and self.gate and not people:  # the picture may be a cut-out itself, if it is very like one
+            facet = replace(self, gate=replace(self.gate, reach=min(self.gate.reach, CUT_OUT_REACH)))
+        subjects: Subjects = people or [None]
+        confidences = facet.confidences(embeddings, look(subjects) if look else None, is_fast(reading))
+        return self.observations(subjects, confidences)
 
-        Where no figure was cut out, the picture may itself be one: it stands unless a person in it is more familiar.
-        """
+    def _people(self, reading: Reading) -> list[Observation]:
+        """The figures that were cut out; or else the detector's people, if any is like those of training."""
         people = [o for o in reading.observations if self.figures and o.concept == PERSON.id]
-        people = [o for o in people if o.extractor == SEGMENT] or [o for o in people if o.asserted and self.gate]
-        whole, theirs = reading.embedding[None], reading.people[[person.person or 0 for person in people]]
-        if people and people[0].extractor != SEGMENT and self.gate:
-            likeness = (np.concatenate([whole, theirs]) @ self.gate.examples.T).max(1)
-            people = people if likeness.argmax() else []
-        return (people, theirs) if people else ([None], whole)
+        if cut_out := [o for o in people if o.extractor == SEGMENT]:
+            return cut_out
+        people, gate = [o for o in people if o.asserted], self.gate
+        familiar = gate and any(distance(gate.examples @ reading.people[o.person]) < gate.reach for o in people)
+        return people if familiar else []
 
-    def observations(self, subjects: Sequence[Observation | None], confidences: np.ndarray) -> list[Observation]:
+    def observations(self, subjects: Subjects, confidences: np.ndarray) -> list[Observation]:
         found = []
         for subject, row in zip(subjects, confidences, strict=True):
             box, person = (subject.box, subject.person) if subject else (None, None)
@@ -212,6 +221,5 @@ class Facets:
             if o.extractor != FACET and (o.extractor != FINE_TUNED or o.model in self._tuned)
         ]
         for facet in self.heads:
-            subjects, embeddings = facet.subjects(reading)
-            kept += facet.observations(subjects, facet.confidences(embeddings, fast=is_fast(reading)))
+            kept += facet.observe(reading)
         return replace(reading, observations=tuple(kept))

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from emile.extractors.encoder import Encoder
 from emile.extractors.layout import Layout
 from emile.ontology.regions import SEGMENT, Region
-from emile.ontology.values import Box, Channel, Observation, Reading
+from emile.ontology.values import Box, Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
 SAME_PERSON_IOU = 0.4
@@ -76,8 +76,8 @@ def with_figures(
         if o.extractor == "pose":
             if (number := _successor(people.get(o.person), figures)) is not None:
                 seen.append(replace(o, person=number))
-        elif o.concept in vocabulary and vocabulary[o.concept].kind == "symbol":
-            seen.append(replace(o, person=_bearer(o.box, figures)))
+        elif o.concept in vocabulary and vocabulary[o.concept].kind == Kind.SYMBOL:
+            seen.append(replace(o, person=bearer(o, figures)))
         elif o.person is None:
             seen.append(o)
     return replace(reading, observations=(*seen, *Layout(vocabulary).of(seen)), people=embeddings)
@@ -88,10 +88,12 @@ def _successor(person: Box | None, figures: Sequence[Observation]) -> int | None
     return max((pair for pair in overlaps if pair[0] >= SAME_PERSON_IOU), default=(0, None))[1]
 
 
-def _bearer(symbol: Box | None, figures: Sequence[Observation]) -> int | None:
+def bearer(symbol: Observation, people: Sequence[Observation]) -> int | None:
+    """The smallest sure person whose box, with some room for a halo or a staff, holds most of the symbol."""
     holding = [
-        (figure.box.area, figure.person)
-        for figure in figures
-        if figure.box and symbol and figure.box.grown(0.15).shared_area(symbol) >= WORN * symbol.area
-    ]
-    return min(holding, default=(0, None))[1]
+        (person.box.area, person.person)
+        for person in people
+        if person.asserted and person.box and symbol.box
+        and person.box.grown(0.15).shared_area(symbol.box) >= WORN * symbol.box.area
+    ]  # fmt: skip
+    return min(holding, default=(0.0, None))[1]

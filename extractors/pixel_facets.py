@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image, ImageDraw
 
-from emile.extractors.facets import FINE_TUNED, Facet, is_fast, model_name
+from emile.extractors.facets import FINE_TUNED, Facet, model_name
 from emile.extractors.model_files import ModelHeader
 from emile.extractors.weight_files import WeightFile
 from emile.ontology.errors import InputError
@@ -47,17 +47,13 @@ class PixelFacet:
         self.model = model_name(self._header)
 
     def add(self, image: Image.Image, reading: Reading) -> Reading:
-        subjects, embeddings = self.facet.subjects(reading)
-        confidences = self.confidences([_figure(image, subject) for subject in subjects], embeddings, is_fast(reading))
+        found = self.facet.observe(reading, lambda people: self.features([_figure(image, one) for one in people]))
         mine = f"{self.facet.name}."
         kept = [o for o in reading.observations if o.extractor != FINE_TUNED or not o.concept.startswith(mine)]
-        return replace(reading, observations=(*kept, *self.facet.observations(subjects, confidences)))
+        return replace(reading, observations=(*kept, *found))
 
     def features(self, images: Sequence[Image.Image]) -> np.ndarray:
         return np.stack([view_features(self.network, image, self.facet.head.second is not None) for image in images])
-
-    def confidences(self, images: Sequence[Image.Image], embeddings: np.ndarray, fast: bool) -> np.ndarray:
-        return self.facet.confidences(embeddings, self.features(images), fast)
 
     @cached_property
     def facet(self) -> Facet:

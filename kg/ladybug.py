@@ -82,4 +82,7 @@ def _execute(connection: ladybug.Connection, query: str, parameters: dict[str, A
     except RuntimeError as error:
         raise QueryError(str(error)) from error
     with result:
+        # Four times as quick, but it gives other types for integers, lists and empty results.
+        if result.has_next() and set(result.get_column_data_types()) <= {"STRING", "DOUBLE"}:
+            return result.get_as_df()
         return pd.DataFrame(result.get_all(), columns=result.get_column_names())

@@ -94,16 +94,17 @@ def test_first_searches_at_once_and_a_damaged_index(gallery, pad):
     assert search(0) == first
 
 
-def test_what_is_no_sketch(works, store, pad, tmp_path):
-    Image.new("RGBA", (300, 300)).save(tmp_path / "blank.png")
-    with Library(store.folder) as library:
-        with pytest.raises(InputError, match=r"blank\.png: shows no lines"):
-            library.search(sketch=tmp_path / "blank.png")
-        with pytest.raises(InputError, match=r"absent\.png"):
-            library.search(sketch=tmp_path / "absent.png")
-        assert library.search(sketch=pad).empty  # no picture of it has a file
+def test_what_is_no_sketch(works, ingest, picture, pad, tmp_path):
     with pytest.raises(UsageError, match="no library"):
         works.search(sketch=pad)
+    ingest(picture("a.png", 0))
+    Image.new("RGBA", (300, 300)).save(tmp_path / "blank.png")
+    with pytest.raises(InputError, match=r"blank\.png: shows no lines"):
+        works.search(sketch=tmp_path / "blank.png")
+    with pytest.raises(InputError, match=r"absent\.png"):
+        works.search(sketch=tmp_path / "absent.png")
+    works.remove("a.png")
+    assert works.search(sketch=pad).empty
 
 
 def test_a_warped_tracing_finds_its_painting(shared, works, ingest, tmp_path):

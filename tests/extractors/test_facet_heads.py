@@ -128,15 +128,22 @@ def reading(whole, people, extractor, encoder="e"):
         (0, [], "yolo", [("f.c0", None)]),
         (0, [4], "yolo", [("f.c0", None)]),
         (4, [1, 5, 0], "yolo", [("f.c1", 0), ("f.c0", 2)]),
+        (0, [1], "yolo", [("f.c1", 0)]),
+        (0, [4], "segment", []),
         (0, [1], "segment", [("f.c1", 0)]),
     ],
 )
 def test_a_facet_of_figures_classes_each_person_or_a_picture_that_is_one(whole, people, extractor, said):
     facet = replace(learned(np.repeat([0, 1], 10), 0.33), figures=True)
-    subjects, vectors = facet.subjects(reading(CENTRES[whole], CENTRES[people], extractor))
-    found = facet.observations(subjects, facet.confidences(vectors))
+    found = facet.observe(reading(CENTRES[whole], CENTRES[people], extractor))
     assert [(o.concept, o.person) for o in found if o.asserted] == said
     assert all((o.box is None) == (o.person is None) for o in found)
+
+
+def test_a_lenient_facet_of_figures_says_nothing_of_a_picture_with_nobody_in_it():
+    facet, [vector] = learned(np.repeat([0, 1], 30), 0.7), around([0], 0.9, 2)
+    for figures in (False, True):
+        assert replace(facet, figures=figures).observe(reading(vector, CENTRES[:0], ""))[0].asserted != figures
 
 
 def test_applying_the_facets_again_changes_nothing(vocabulary):

@@ -86,26 +86,33 @@ def newcomer(drawings, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")  # Playwright's event loop must be gone before other packages' tests start theirs
-def browser():
+def tab(site):
+    """One for all tests, since opening one takes longer than most of them; and the faults seen in it."""
     program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed; CHROMIUM may name it")
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=program)) as browser:
-        yield browser
+    faults, own = [], ("http://127.0.0.1:", "data:", "blob:", "file:")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        page = browser.new_page(base_url=site, reduced_motion="reduce")
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        yield page, faults
+        browser.close()
 
 
 @pytest.fixture
-def page(browser, site):
+def page(tab):
     """The test fails if a script does, if the security policy is broken, or if anything is asked of another host."""
-    faults = []
-    with closing(browser.new_context(base_url=site, reduced_motion="reduce")) as context:
-        context.set_default_timeout(120_000)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        own = ("http://127.0.0.1:", "data:", "blob:", "file:")
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        yield page
+    page, faults = tab
+    faults.clear()
+    page.context.clear_cookies()
+    page.context.set_offline(False)
+    page.set_viewport_size({"width": 1100, "height": 700})
+    page.emulate_media(color_scheme="light")
+    yield page
     assert faults == []
 
 

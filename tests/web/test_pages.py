@@ -7,6 +7,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from emile import Library
+
 PHONE = {"width": 360, "height": 740}
 EVERY_PAGE = [
     "/?concept=halo", "/artworks/drawing-4?show=boxes", "/artworks/page", "/concepts?kind=symbol", "/concepts/peter",
@@ -19,9 +21,10 @@ def opacity(locator):
 
 
 def tab_to(page, locator):
-    for _ in range(120):
+    element = locator.element_handle()
+    for _ in range(60):
         page.keyboard.press("Tab")
-        if locator.evaluate("element => element === document.activeElement"):
+        if element.evaluate("element => element === document.activeElement"):
             return
     pytest.fail("the Tab key does not reach it")
 
@@ -76,8 +79,8 @@ def test_from_the_search_box_to_a_lit_reason_by_keyboard(page):
     page.keyboard.press("ArrowDown")
     assert page.locator(".picture").bounding_box()["y"] < zoomed["y"]
     page.keyboard.press("0")
-    tab_to(page, page.locator("[data-concept=halo] .detail"))
-    expect(page.locator(".area.lit")).to_have_text("halo")
+    tab_to(page, page.get_by_label("Show keys").first)
+    expect(page.locator(".area.lit")).to_have_text("keys")
 
 
 def test_pointing_at_a_reason_lights_its_box_where_the_claim_has_it(page, client):
@@ -243,7 +246,7 @@ def test_a_question_is_edited_run_and_downloaded(page):
     expect(page.get_by_role("alert")).to_contain_text("refused")
 
 
-def test_a_dropped_picture_is_read_and_then_added(page, client, serious_faults, newcomer, museum, emile):
+def test_a_dropped_picture_is_read_and_then_added(page, client, serious_faults, newcomer, museum):
     held = client.get("/api/artworks").json()["held"]
     page.goto("/read")
     page.locator("[type=file]").set_input_files({"name": "notes.png", "mimeType": "image/png", "buffer": b"notes"})
@@ -254,7 +257,7 @@ def test_a_dropped_picture_is_read_and_then_added(page, client, serious_faults, 
             dataTransfer.items.add(new File([new Uint8Array(bytes)], "holiday.jpg"));
             document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
         }""",
-        list(newcomer("holiday.jpg", 400).read_bytes()),
+        list(newcomer("holiday.jpg", 1800).read_bytes()),
     )
     page.locator("[data-concept=halo]").hover()
     expect(page.locator(".area.lit")).to_have_text("halo")
@@ -265,8 +268,13 @@ def test_a_dropped_picture_is_read_and_then_added(page, client, serious_faults, 
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.locator("h1")).to_have_text("San Pietro")
     expect(page.locator("[data-concept=peter]")).to_contain_text("Named in the catalogue")
-    assert page.locator(".picture").evaluate("image => image.decode().then(() => image.naturalHeight)") == 400
-    emile("remove", "holiday.jpg", "--library", museum)
+    expect(page.locator(".picture")).to_have_js_property("naturalHeight", 1600)
+    page.wait_for_load_state()
+    for _ in range(2):
+        page.locator(".stage").dblclick()
+    expect(page.locator(".picture")).to_have_js_property("naturalHeight", 1800)
+    with Library(museum) as library:
+        library.remove("holiday.jpg")
 
 
 def test_the_drawing_pad_searches_and_its_strokes_have_an_address(page):

@@ -31,11 +31,12 @@ class Card:
 
 @dataclass(frozen=True)
 class Term:
-    """A concept in brief."""
+    """A concept in brief. `group` is a class's facet, or the kind of drawing that a part belongs to."""
 
     id: str
     kind: Kind
     label: str
+    group: str
     url: str
 
 
@@ -50,7 +51,8 @@ def address(path: str, **parameters: object) -> str:
 
 
 def term(concept: Concept) -> Term:
-    return Term(concept.id, concept.kind, concept.label, f"/concepts/{quote(concept.id, safe='')}")
+    group = group_label(concept.group) if concept.kind in {Kind.FACET, Kind.PART} else ""
+    return Term(concept.id, concept.kind, concept.label, group, f"/concepts/{quote(concept.id, safe='')}")
 
 
 def heading(vocabulary: Vocabulary, kind: Kind) -> str:
@@ -60,7 +62,6 @@ def heading(vocabulary: Vocabulary, kind: Kind) -> str:
 
 
 def group_label(group: str) -> str:
-    """The name of a facet, or of a drawing's category."""
     return group.replace("_", " ").capitalize()
 
 

@@ -115,7 +115,7 @@ def index(desk: Desk, kind: Kind) -> list[Tile]:
     holdings = desk.holdings
 
     def filed_under(concept: Concept) -> tuple[str, ...]:
-        return tuple(word for word in name_words(concept.label) if word not in {"saint", "the"})
+        return term(concept).group, *(word for word in name_words(concept.label) if word not in {"saint", "the"})
 
     return [_tile(desk, holdings, c) for c in sorted(holdings.vocabulary.of_kind(kind), key=filed_under)]
 

@@ -11,7 +11,7 @@ from emile.kg.findings import Person
 from emile.ontology.values import Channel, Claim, Decision, Kind, Relation
 from emile.queries import explaining
 from emile.web.images import Source
-from emile.web.views.cards import Term, artwork_url, group_label, term
+from emile.web.views.cards import Term, artwork_url, term
 from emile.web.views.plates import Plate, best_sightings, heat_mark, person_mark, plates
 
 GUESSES = 3
@@ -57,7 +57,6 @@ class Finding:
     confidence: float
     pixels_confidence: float
     decision: Decision | None
-    group: str
     description: str
     meaning: str
     crop: str | None
@@ -174,7 +173,7 @@ class Teacher:
         return Finding(
             term(concept), self._phrase(id_), "sure" if claim.asserted else "rejected" if decision else "guess",
             claim.source, any(o.concept == id_ for o in stated),
-            claim.confidence, claim.pixels_confidence, decision, group_label(concept.group), concept.description,
+            claim.confidence, claim.pixels_confidence, decision, concept.description,
             self._meaning(id_), crop, lights, sorted(signs, key=lambda sign: not sign.sure),
             [term(self._vocabulary[cue]) for cue in missed[:MOST_MISSED]],
             [Reason(t.sentence, round(t.value, 2), self._lights(id_, t)) for t in terms if t.sentence],
