@@ -17,8 +17,8 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.pages import KINDS, compose, cut_outs
-from emile.extractors.figures import figures_of
-from emile.extractors.segmenter import Segmenter
+from emile.extractors.segments.figures import figures_of
+from emile.extractors.segments.segmenter import Segmenter
 from emile.extractors.weight_files import DEFAULT_ENCODER
 from emile.ontology.regions import Region
 from emile.ontology.settings import Order

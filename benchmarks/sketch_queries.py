@@ -9,7 +9,7 @@ from skimage.measure import label
 from skimage.morphology import skeletonize
 from skimage.segmentation import felzenszwalb, find_boundaries
 
-from emile.extractors.lines import resized
+from emile.extractors.sketches.lines import resized
 
 SIDE_PX = 400
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.sketch_queries import METHODS, sketch
 from emile import Library
-from emile.extractors.line_maps import SIDE_PX, LineMaps
+from emile.extractors.sketches.line_maps import SIDE_PX, LineMaps
 from emile.kg.pictures import picture_path
 from emile.kg.sketch_index import sketch_index
 from emile.kg.store import Store

@@ -47,7 +47,7 @@ class Additions:
             return fresh
         earlier = get_reading(self._store, fresh.picture.id)
         if SEGMENT in extractors:
-            from emile.extractors.figures import keep_figures
+            from emile.extractors.segments.figures import keep_figures
 
             fresh = keep_figures(earlier, fresh, image(), self._vocabulary)
         parts = [o for o in earlier.observations if o.extractor == PARTS]

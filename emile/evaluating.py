@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from emile.extractors.facets import FINE_TUNED, UNKNOWN, Facet
-from emile.extractors.pixel_facets import PixelFacet, cropped
+from emile.extractors.facets.heads import FINE_TUNED, UNKNOWN, Facet
+from emile.extractors.facets.pixels import PixelFacet, cropped
 from emile.extractors.versions import extractors_version
 from emile.extractors.weight_files import WeightFile
 from emile.facets import LibraryFacets
-from emile.loaders.class_labels import Layout
+from emile.loaders.class_labels import TableShape
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.tables import column_key
 from emile.ontology.values import Claim, Effort, Kind, Reading
@@ -29,15 +29,15 @@ BUILT_IN = {"figure": Kind.FIGURE, "figures": Kind.FIGURE, "saints": Kind.FIGURE
 
 
 def evaluate(
-    shelf: Shelf, facets: LibraryFacets, name: str, labels: Path, layout: Layout, closed: bool, progress: Progress
+    shelf: Shelf, facets: LibraryFacets, name: str, labels: Path, shape: TableShape, closed: bool, progress: Progress
 ) -> Scores:
     if found := facets.find(name):
         facet, path = found
-        items = gathered(labelled_files(shelf, labels, facet.name, layout), facet.head.several, progress)
+        items = gathered(labelled_files(shelf, labels, facet.name, shape), facet.head.several, progress)
         scores, several = _of_facet(shelf, facet, path, items, closed, progress), facet.head.several
     elif kind := BUILT_IN.get(column_key(name)):
         several = kind == Kind.FIGURE
-        items = gathered(labelled_files(shelf, labels, kind.value, layout), several, progress)
+        items = gathered(labelled_files(shelf, labels, kind.value, shape), several, progress)
         scores = _of_kind(shelf, kind, items, closed, progress)
     else:
         choices = ", ".join(["figure", "scene", *facets.table()["facet"]])

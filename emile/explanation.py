@@ -22,6 +22,10 @@ from emile.queries.explaining import WORTH_SAYING, Explainer, Term
 from emile.queries.scoring import terms
 
 SCORED = (Kind.FIGURE, Kind.SCENE)
+# What is worth telling a reader, on the command line and in the explorer alike.
+GUESSES, REASONS_FOR, REASONS_AGAINST = 3, 5, 3
+WORTH_A_GUESS, WORTH_COMPARING = 0.05, 0.15  # for figures and scenes
+HINTED = 0.4  # for symbols and poses
 _CLAIM_COLUMNS = (
     "artwork file kind concept label confidence pixels_confidence asserted source x0 y0 x1 y1 for against "
     "figure grade touches outline"
@@ -144,7 +148,7 @@ class Explanation:
 
     def draw(self, folder: Path | str) -> list[Path]:
         """Write each picture with its boxes and poses, outlines and heat maps, and a crop of each asserted thing."""
-        from emile.drawing import draw
+        from emile.evidence import draw
 
         paths = [picture_path(self.store, view.picture) for view in self.views]
         return draw(self, paths, Path(folder))

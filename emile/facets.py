@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from emile.extractors.model_files import SUFFIX, ModelHeader, model_files
 from emile.kg.artworks import id_batches
 from emile.kg.pictures import get_reading, picture_path
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.tables import column_key
 from emile.ontology.values import Kind
+from emile.ontology.wording import DRAWING
 from emile.progress import Progress
 from emile.rescoring import Rescorer
 from emile.shelf import Shelf
@@ -18,11 +20,11 @@ from emile.shelf import Shelf
 if TYPE_CHECKING:
     import pandas as pd
 
-    from emile.extractors.facets import Facet
-    from emile.extractors.pixel_facets import PixelFacet
+    from emile.extractors.facets.heads import Facet
+    from emile.extractors.facets.pixels import PixelFacet
 
 MAX_NAME = 60
-_TAKEN = {*Kind, "drawing"}  # the last is the facet that parts models report
+_TAKEN = {*Kind, DRAWING}
 _PICTURES_A_TRANSACTION = 32
 
 
@@ -43,8 +45,8 @@ class LibraryFacets:
         """A row for each facet: the packs', then the trained."""
         import pandas as pd
 
-        from emile.extractors.facets import needs_pixels
-        from emile.extractors.wording import pack_facets
+        from emile.extractors.concept_prompts import pack_facets
+        from emile.extractors.facets.heads import needs_pixels
 
         trained, rows = self._trained(), []
         for name, facet in pack_facets(self._shelf.knowledge.vocabulary).items():
@@ -66,8 +68,8 @@ class LibraryFacets:
 
     def install(self, path: Path, encoder: str | None = None) -> str:
         """Copy the file into the library, which is made if there is none. `encoder` is by default the library's."""
-        from emile.extractors.facets import FINE_TUNED, Facet
-        from emile.extractors.pixel_facets import PixelFacet
+        from emile.extractors.facets.heads import FINE_TUNED, Facet
+        from emile.extractors.facets.pixels import PixelFacet
 
         if not path.is_file():
             raise UsageError(f"{path}: no such facet file")
@@ -84,7 +86,8 @@ class LibraryFacets:
         self._shelf.created()
         self._shelf.facets_folder.mkdir(exist_ok=True)
         kept = known[0] if known else self._shelf.facets_folder / f"{facet.name}{SUFFIX}"
-        Path(shutil.copyfile(path, kept.with_name(f".{kept.name}.partial"))).replace(kept)
+        with drafted(kept) as draft:
+            shutil.copyfile(path, draft)
         card, picture = self.papers(facet.name)
         card.write_text(str(header.notes.get("card", "")), "utf-8", "replace")
         picture.unlink(missing_ok=True)
@@ -107,10 +110,10 @@ class LibraryFacets:
         With `closed` only the classes that the labels use compete. `confusion` is a PNG file to write.
         """
         from emile.evaluating import evaluate
-        from emile.loaders.class_labels import Layout
+        from emile.loaders.class_labels import TableShape
 
-        layout = Layout(column, "", Path(pictures) if pictures else None)
-        scores = evaluate(self._shelf, self, name, Path(labels), layout, closed, self._progress)
+        shape = TableShape(column, "", Path(pictures) if pictures else None)
+        scores = evaluate(self._shelf, self, name, Path(labels), shape, closed, self._progress)
         if confusion:
             scores.draw(Path(confusion), column_key(name))
         return scores.table
@@ -131,8 +134,8 @@ class LibraryFacets:
 
     def additions(self, encoder: str | None = None) -> list["PixelFacet"]:
         """The facets that an ingest with this encoder must show the pixels to. It tells of those that cannot apply."""
-        from emile.extractors.facets import needs_pixels
-        from emile.extractors.pixel_facets import PixelFacet
+        from emile.extractors.facets.heads import needs_pixels
+        from emile.extractors.facets.pixels import PixelFacet
 
         found, encoder = [], self._shelf.weight_folders(encoder).encoder
         for name, (path, header) in self._trained().items():
@@ -144,8 +147,8 @@ class LibraryFacets:
 
     def find(self, name: str) -> tuple["Facet", Path | None] | None:
         """A facet, with its file if it was trained."""
-        from emile.extractors.facets import Facet
-        from emile.extractors.wording import pack_facets
+        from emile.extractors.concept_prompts import pack_facets
+        from emile.extractors.facets.heads import Facet
 
         if (key := column_key(name)) in (trained := self._trained()):
             return Facet.read(trained[key][0]), trained[key][0]

@@ -65,10 +65,11 @@ class Indexes:
     def cypher_file(self) -> Path:
         return self._cypher.path(self.current())
 
-    def sparql_folder(self) -> Path:
+    def sparql_folder(self, query: str) -> Path:
         from emile.kg.oxigraph import snapshot
+        from emile.kg.sparql_reach import needs_evidence
 
-        return snapshot(self._shelf.store, self.current(), self._indexed)
+        return snapshot(self._shelf.store, self.current(), self._indexed, needs_evidence(query))
 
     def synced_server(self) -> Neo4j | None:
         if self.server:

@@ -177,7 +177,8 @@ class Library:
         """Run a read-only query. The prefixes of docs/rdf.md are declared."""
         from emile.kg import sandbox
 
-        return sandbox.run_sparql(self._indexes.sparql_folder(), query, parameters, limits or sandbox.DEFAULT_LIMITS)
+        folder = self._indexes.sparql_folder(query)
+        return sandbox.run_sparql(folder, query, parameters, limits or sandbox.DEFAULT_LIMITS)
 
     def cypher(
         self, query: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None

@@ -2,11 +2,11 @@
 
 import shutil
 from pathlib import Path
-from uuid import uuid4
 
 from emile.extractors.additions import Addition
 from emile.extractors.model_files import SUFFIX, ModelHeader, model_files
 from emile.extractors.weight_files import SHIPPED
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError, LibraryError, UsageError
 from emile.ontology.regions import PARTS
 from emile.ontology.tables import column_key
@@ -40,7 +40,8 @@ def keep(shelf: Shelf, path: Path, name: str) -> Path:
     try:
         if not kept.exists():
             kept.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, kept.with_name(f".{uuid4().hex}")).replace(kept)
+            with drafted(kept) as draft:
+                shutil.copyfile(path, draft)
         if older:
             kept.touch()
             used = store.column("SELECT DISTINCT model FROM observation WHERE extractor = ?", PARTS)

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
 
-from emile.extractors.backbones import Backbone
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoder import Encoder
-from emile.extractors.facets import FINE_TUNED, UNKNOWN
-from emile.extractors.pixel_facets import PixelFacet
-from emile.extractors.probe import attention_map, hidden, occlusion_map, share_within
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.facets.backbones import Backbone
+from emile.extractors.facets.heads import FINE_TUNED, UNKNOWN
+from emile.extractors.facets.pixels import PixelFacet
+from emile.extractors.facets.probe import attention_map, hidden, occlusion_map, share_within
 from emile.facets import LibraryFacets
 from emile.loaders.class_labels import CORNERS, row_box
 from emile.loaders.labels import label_rows
@@ -131,7 +131,7 @@ class Prober:
 
 
 def _draw(image: Image.Image, heat: np.ndarray, boxes: Sequence[Box], path: Path) -> None:
-    from emile.drawing import with_heat
+    from emile.evidence import with_heat
 
     scale = SIDE_PX / max(image.size)
     large = image.resize((max(round(image.width * scale), 1), max(round(image.height * scale), 1)))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from PIL import Image
 
 from emile.extractors.weight_files import WeightFolders
-from emile.loaders.captions import embedded_caption
+from emile.loaders.embedded_captions import embedded_caption
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError
 from emile.ontology.values import Effort, Picture, Reading
@@ -103,7 +103,7 @@ class Reader:
 
     @cached_property
     def _streams(self) -> Executor:
-        from emile.extractors.streams import streams
+        from emile.extractors.encoding.streams import streams
 
         return self._started.enter_context(streams())
 

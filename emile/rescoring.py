@@ -17,7 +17,7 @@ from emile.shelf import Shelf
 
 if TYPE_CHECKING:
     from emile.extractors.classifier import Classifier
-    from emile.extractors.facets import Facets
+    from emile.extractors.facets.heads import Facets
     from emile.extractors.text.titles import TitleReader
 
 BATCH = 1000
@@ -72,7 +72,7 @@ class Rescorer:
     def from_embeddings(self, reading: Reading) -> Reading:
         """The reading with all that needs no pixels done afresh."""
         from emile.extractors.classifier import Classifier
-        from emile.extractors.facets import Facets
+        from emile.extractors.facets.heads import Facets
 
         encoder, vocabulary = reading.picture.encoder, self._knowledge.vocabulary
         if encoder not in self._heads:

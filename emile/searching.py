@@ -34,7 +34,7 @@ def picture_vector(path: Path, encoder: str) -> np.ndarray:
     from emile.loaders.pictures import decode
 
     image = decode(path).image  # first, so that a bad file is refused before the model loads
-    from emile.extractors.encoder import Encoder
+    from emile.extractors.encoding.encoder import Encoder
 
     return Encoder(encoder).embed([image])[0].cpu().numpy()
 
@@ -48,8 +48,8 @@ def by_sketch(
     shelf: Shelf, among: list[str] | None, path: Path, filters: Filters, limit: int, progress: Progress
 ) -> pd.DataFrame:
     """The first search reads every picture once, to make the index."""
-    from emile.extractors.lines import trace
-    from emile.extractors.sketch_matching import Sketch
+    from emile.extractors.sketches.lines import trace
+    from emile.extractors.sketches.matching import Sketch
     from emile.kg.sketch_index import DamagedIndexError, sketch_index
     from emile.loaders.pictures import decode
     from emile.queries.by_sketch import best_fits

@@ -11,8 +11,8 @@ import pandas as pd
 
 from emile.additions import Additions
 from emile.exporting import whole_file
-from emile.extractors.figures import cut_out, figures_of
-from emile.extractors.segmenter import Segmenter
+from emile.extractors.segments.figures import cut_out, figures_of
+from emile.extractors.segments.segmenter import Segmenter
 from emile.ingest import Options, ingest
 from emile.kg import artworks
 from emile.kg.artworks import View

@@ -8,10 +8,10 @@ from scipy.special import expit
 from torch import Tensor, nn
 
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoder import Encoder
-from emile.extractors.regions import RegionNamer
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.windows import spot_at
+from emile.extractors.region_namer import RegionNamer
 from emile.extractors.sight import Sight
-from emile.extractors.windows import spot_at
 from emile.ontology.values import Box, Channel, Observation
 
 MAPS = 4

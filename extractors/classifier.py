@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
+from emile.extractors.concept_prompts import embed_concepts, embed_plain
 from emile.extractors.weight_files import WeightFile, WeightFolders
-from emile.extractors.wording import embed_concepts, embed_plain
 from emile.ontology.errors import InputError
 from emile.ontology.values import Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from emile.extractors.regions import RegionNamer
+from emile.extractors.region_namer import RegionNamer
 from emile.extractors.sight import Sight
 from emile.ontology.values import Box, Observation
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from PIL import Image
 
+from emile.extractors.bearers import bearer
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoder import Encoder, Encoding
+from emile.extractors.encoding.encoder import Encoder, Encoding
 from emile.extractors.hub import DEVICE
 from emile.extractors.layout import Layout
 from emile.extractors.pose import PoseReader
-from emile.extractors.regions import KEPT, RegionNamer
+from emile.extractors.region_namer import KEPT, RegionNamer
 from emile.extractors.sight import Extractor, Sight
 from emile.extractors.versions import pose_is_installed
 from emile.extractors.weight_files import WeightFolders
@@ -85,7 +86,7 @@ class Looker:
                 seen = replace(
                     seen, asserted=any(o.concept == seen.concept and _overlap(o, seen) >= 0.5 for o in named)
                 )
-            others.append(replace(seen, person=_bearer(seen, sight.people)))
+            others.append(replace(seen, person=bearer(seen, sight.people)))
         return others
 
 
@@ -113,14 +114,3 @@ def _overlap(one: Observation, other: Observation) -> float:
     if one.box is None or other.box is None:
         return 0.0
     return one.box.shared_area(other.box) / min(one.box.area, other.box.area)
-
-
-def _bearer(symbol: Observation, people: list[Observation]) -> int | None:
-    """The smallest sure person whose box, with some room for a halo or a staff, holds most of the symbol."""
-    holding = [
-        (person.box.area, person.person)
-        for person in people
-        if person.asserted and person.box and symbol.box
-        and person.box.grown(0.15).shared_area(symbol.box) >= 0.7 * symbol.box.area
-    ]  # fmt: skip
-    return min(holding, default=(0.0, None))[1]

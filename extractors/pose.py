@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image
 from scipy.special import expit
 
+from emile.extractors.concept_prompts import embed_concepts
 from emile.extractors.postures import Body, joint_postures, postures
 from emile.extractors.sight import Sight
 from emile.extractors.weight_files import WeightFile, WeightFolders
-from emile.extractors.wording import embed_concepts
 from emile.ontology.values import Box, Channel, Kind, Observation
 from emile.ontology.vocabulary import Vocabulary
 

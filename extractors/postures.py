@@ -1,5 +1,6 @@
 """What the geometry of a body's landmarks says about its pose."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ BONES = (
     (11, 12), (11, 13), (13, 15), (12, 14), (14, 16), (11, 23), (12, 24), (23, 24), (23, 25), (25, 27), (24, 26),
     (26, 28),
 )  # fmt: skip
+CLEAR = 0.5  # the visibility from which a limb is drawn
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,13 @@ class Body:
 
     def faces(self, other: "Body") -> bool:
         return bool((self.points[NOSE, 0] - self.middle(EARS)[0]) * (other.points[NOSE, 0] - self.points[NOSE, 0]) > 0)
+
+
+def limbs(landmarks: str) -> list[tuple[float, float, float, float]]:
+    """The two ends of each limb that is clear in a pose's `detail`."""
+    points = json.loads(landmarks)
+    ends = [(points[a], points[b]) for a, b in BONES]
+    return [(a[0], a[1], b[0], b[1]) for a, b in ends if min(a[2], b[2]) >= CLEAR]
 
 
 def postures(body: Body) -> Iterator[tuple[str, float]]:

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from PIL import Image
 
-from emile.extractors.encoder import Encoder, Encoding
-from emile.extractors.windows import Windows, box_masks, pool_windows
+from emile.extractors.encoding.encoder import Encoder, Encoding
+from emile.extractors.encoding.windows import Windows, box_masks, pool_windows
 from emile.ontology.values import Observation, Picture, Reading
 from emile.ontology.vocabulary import PERSON
 

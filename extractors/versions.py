@@ -4,8 +4,8 @@ import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 
+from emile.extractors.concept_prompts import concept_prompts
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
-from emile.extractors.wording import concept_prompts
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Effort, Kind
 from emile.ontology.vocabulary import Vocabulary

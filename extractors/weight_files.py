@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
@@ -41,9 +42,8 @@ class WeightFile:
             for name, a in self.arrays.items()
         }
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_bytes(save(arrays, {"emile": json.dumps(self.notes)}))
-        partial.replace(path)
+        with drafted(path) as draft:
+            draft.write_bytes(save(arrays, {"emile": json.dumps(self.notes)}))
 
 
 @dataclass(frozen=True)

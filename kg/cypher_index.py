@@ -24,6 +24,7 @@ from emile.kg.ladybug import Ladybug
 from emile.kg.postings import postings
 from emile.kg.staleness import Counting, edition, stale, uncounted
 from emile.kg.store import Changes, Store
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import LibraryError, QueryError
 from emile.ontology.knowledge import Knowledge
 
@@ -101,9 +102,8 @@ class CypherIndex:
         for folder in (draft, self._folder / last.folder) if last else (draft,):
             os.utime(folder)  # its grace starts now
         draft.rename(self._folder / state.folder)
-        note = self._folder / "state.draft"
-        note.write_text(json.dumps(state._asdict()))
-        note.replace(self._folder / "state.json")
+        with drafted(self._folder / "state.json") as note:
+            note.write_text(json.dumps(state._asdict()))
         return state
 
     def _write(self, path: Path, knowledge: Knowledge, last: _State | None) -> tuple[int, str]:

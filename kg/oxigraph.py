@@ -29,9 +29,12 @@ _FILES = "files.json"
 _DRAFT = "draft"
 
 
-def snapshot(store: Store, knowledge: Knowledge, on_progress: Counting = uncounted) -> Path:
-    """The folder of an up-to-date store, for `pyoxigraph.Store.read_only`. It stays unchanged for `KEPT_S`."""
-    root = store.folder / "index" / "oxigraph"
+def snapshot(store: Store, knowledge: Knowledge, on_progress: Counting = uncounted, evidence: bool = True) -> Path:
+    """The folder of an up-to-date store, for `pyoxigraph.Store.read_only`. It stays unchanged for `KEPT_S`.
+
+    The one without the `evidence` is a fifteenth of the size, and most queries need no more.
+    """
+    root = store.folder / "index" / ("oxigraph" if evidence else "oxigraph-brief")
     with store.reading():
         wanted = root / _name(store, knowledge)
     try:
@@ -42,17 +45,11 @@ def snapshot(store: Store, knowledge: Knowledge, on_progress: Counting = uncount
             with FileLock(root.with_suffix(".lock")), store.reading():
                 wanted = root / _name(store, knowledge)
                 if not _claim(wanted):
-                    _make(wanted, Mapping(store, knowledge), on_progress)
+                    _make(wanted, Mapping(store, knowledge, evidence), on_progress)
         _sweep(root)
     except (OSError, RuntimeError) as error:
         raise LibraryError(f"cannot write the SPARQL index in {root}: {error}") from error
     return wanted
-
-
-def discard(folder: Path) -> None:
-    """Have a snapshot rebuilt, after a reader found it corrupt."""
-    for other in folder.parent.glob(f"*/{_FILES}"):  # snapshots share their files
-        other.unlink(missing_ok=True)
 
 
 def _name(store: Store, knowledge: Knowledge) -> str:

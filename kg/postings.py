@@ -5,7 +5,6 @@ over it, so the answer is never out of date and a new picture costs milliseconds
 """
 
 import json
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from safetensors.numpy import load_file, save_file
 
 from emile.kg.staleness import stale
 from emile.kg.store import IN_LIST, Store, among
+from emile.ontology.drafts import drafted
 
 SOURCES = ("pixels", "catalogue", "review")
 FILE_NAME = "postings-1.safetensors"
@@ -174,12 +174,8 @@ def _read(path: Path) -> Postings:
 
 def _saved(found: Postings, path: Path) -> Postings:
     names = np.frombuffer(json.dumps([found.state, found.ids, found.artists]).encode(), np.uint8)
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
     with suppress(OSError, SafetensorError):  # someone else's library, or a full disk: the answer holds all the same
         path.parent.mkdir(exist_ok=True)
-        try:
+        with drafted(path) as draft:
             save_file({**found.claims, " names": names, " works": found.works}, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     return replace(found, unsaved=0)

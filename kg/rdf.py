@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from math import inf
 from typing import Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from emile.kg.artworks import get_claims, get_entry, get_statements, get_views
 from emile.kg.captions import Captioner
+from emile.kg.findings import likely_claims
 from emile.kg.fragments import percent_fragment
 from emile.kg.listing import all_ids, century
 from emile.kg.pictures import get_observations, get_picture
@@ -38,10 +40,13 @@ def crm_property(concept: Concept, claim: Claim) -> str:
 
 
 class Mapping:
-    """Names the things of one library and describes them. Use it inside `store.reading()`."""
+    """Names the things of one library and describes them. Use it inside `store.reading()`.
 
-    def __init__(self, store: Store, knowledge: Knowledge) -> None:
-        self.store, self.knowledge = store, knowledge
+    Without `evidence` it leaves out the nodes of claims and observations, and keeps the shortcuts such as `depicts`.
+    """
+
+    def __init__(self, store: Store, knowledge: Knowledge, evidence: bool = True) -> None:
+        self.store, self.knowledge, self.evidence = store, knowledge, evidence
         self.base = iri(store.meta("base_iri")).value
         self.concepts = concept_nodes(knowledge.vocabulary)
         self.captioner = Captioner(knowledge.vocabulary)
@@ -114,7 +119,7 @@ class Mapping:
         node = self.node("picture", id_)
         own = describe(node, "Picture", id=id_, width=p.width, height=p.height, encoder=p.encoder, effort=p.effort)
         graph = Parts(node, own)
-        for number, o in enumerate(get_observations(self.store, id_)):
+        for number, o in enumerate(get_observations(self.store, id_) if self.evidence else ()):
             if concept := self.concept(o.concept):
                 seen = graph.add(
                     "observed", number, "Observation", concept=concept, channel=o.channel, confidence=o.confidence,
@@ -144,12 +149,13 @@ class Mapping:
 
     def _add_claims(self, graph: "Parts", artwork: str) -> None:
         visual, shown = below(graph.node, "visual"), []
-        for c in get_claims(self.store, artwork):
+        for c in get_claims(self.store, artwork) if self.evidence else likely_claims(self.store, artwork, inf):
             if concept := self.concepts.get(c.concept):
-                graph.add(
-                    "claims", c.concept, "Claim", concept=concept, confidence=c.confidence,
-                    pixels_confidence=c.pixels_confidence, asserted=c.asserted, source=c.source, box=_box(c.box),
-                )  # fmt: skip
+                if self.evidence:
+                    graph.add(
+                        "claims", c.concept, "Claim", concept=concept, confidence=c.confidence,
+                        pixels_confidence=c.pixels_confidence, asserted=c.asserted, source=c.source, box=_box(c.box),
+                    )  # fmt: skip
                 if c.asserted and c.kind in SHOWS:
                     graph.own.append(link(graph.node, SHOWS[c.kind], concept))
                     shown.append(link(visual, crm_property(self.knowledge.vocabulary[c.concept], c), concept))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from emile.extractors.line_maps import COARSE, DIRECTIONS, FINE, SIDE_PX, VERSION, LineMaps
+from emile.extractors.sketches.line_maps import COARSE, DIRECTIONS, FINE, SIDE_PX, VERSION, LineMaps
 from emile.kg.pictures import picture_path
 from emile.kg.store import IN_LIST, WAIT_S, Store, among
 from emile.loaders.pictures import decode

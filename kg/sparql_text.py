@@ -27,7 +27,7 @@ _SERVICE = re.compile("service", re.IGNORECASE)
 
 def checked(query: str, parameters: Mapping[str, Any]) -> str:
     """The query with each parameter in the place of its variable. Raises QueryError if it does more than read."""
-    tokens = [(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(query)]
+    tokens = tokenised(query)
     if all(kind == "space" for kind, _ in tokens):
         raise QueryError("the query is empty")
     for kind, text in tokens:
@@ -36,6 +36,11 @@ def checked(query: str, parameters: Mapping[str, Any]) -> str:
     if unknown := parameters.keys() - {text[1:] for kind, text in tokens if kind == "variable"}:
         raise QueryError(f"the query has no variable ${min(unknown)}")
     return _filled(tokens, {name: _term(name, value) for name, value in parameters.items()})
+
+
+def tokenised(query: str) -> list[tuple[str, str]]:
+    """Each token's kind and text."""
+    return [(str(match.lastgroup), match[0]) for match in _TOKEN.finditer(query)]
 
 
 def disarmed(query: str) -> str | None:

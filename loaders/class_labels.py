@@ -49,7 +49,7 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableShape:
     """Where a table has what. What is not given is found by its name."""
 
     column: str = ""
@@ -59,21 +59,21 @@ class Layout:
 
 
 def read_labelled(
-    path: Path, name: str, layout: Layout, elsewhere: Callable[[str], Path | None] = lambda _: None
+    path: Path, name: str, shape: TableShape, elsewhere: Callable[[str], Path | None] = lambda _: None
 ) -> Labelled:
-    """`elsewhere` is asked for a file that is not under the table's folder, nor under `layout.pictures`."""
-    for given in filter(None, (path, layout.pictures, layout.descriptions)):
+    """`elsewhere` is asked for a file that is not under the table's folder, nor under `shape.pictures`."""
+    for given in filter(None, (path, shape.pictures, shape.descriptions)):
         if not given.exists():
             raise UsageError(f"{given}: no such file or folder")
     if path.is_dir():
         path = next((path / table for table in _TABLE_IN_FOLDER if (path / table).is_file()), path)
-    if path.is_dir() and (layout.column or layout.group not in {"", NO_GROUP} or layout.pictures):
+    if path.is_dir() and (shape.column or shape.group not in {"", NO_GROUP} or shape.pictures):
         raise UsageError(f"{path} is a folder of classes; --column, --group and --pictures are for a table")
-    labelled = _from_folders(path, name) if path.is_dir() else _from_table(path, name, layout, elsewhere)
+    labelled = _from_folders(path, name) if path.is_dir() else _from_table(path, name, shape, elsewhere)
     _check_count(path, len(labelled.examples))
-    side = layout.descriptions or (path if path.is_dir() else path.parent) / _SIDE_TABLE
+    side = shape.descriptions or (path if path.is_dir() else path.parent) / _SIDE_TABLE
     if side.exists():
-        labelled.descriptions |= read_descriptions(side, layout.column or name, required=bool(layout.descriptions))
+        labelled.descriptions |= read_descriptions(side, shape.column or name, required=bool(shape.descriptions))
     return labelled
 
 
@@ -112,20 +112,20 @@ def _from_folders(folder: Path, name: str) -> Labelled:
     return labelled
 
 
-def _from_table(path: Path, name: str, layout: Layout, elsewhere: Callable[[str], Path | None]) -> Labelled:
-    wanted = {plain_name(text) for text in (name, f"{name}s", layout.column, layout.group, *_CLASS_COLUMNS) if text}
+def _from_table(path: Path, name: str, shape: TableShape, elsewhere: Callable[[str], Path | None]) -> Labelled:
+    wanted = {plain_name(text) for text in (name, f"{name}s", shape.column, shape.group, *_CLASS_COLUMNS) if text}
     try:
         table = read_table(path, lambda key: plain_name(key) in wanted or role_of(key) is not None)
     except NotATableError as error:
         raise InputError(path, f"{error.cause}; labels need the columns `file` and `{name}`") from error
     _check_count(path, len(table))
     headers = [str(header) for header in table.columns]
-    file, label, group = _columns(path, headers, name, layout)
+    file, label, group = _columns(path, headers, name, shape)
     keys = [column_key(header) for header in headers]
     rows = dict(zip(table.index, table.to_numpy().tolist(), strict=True))
     others = [n for n, key in enumerate(keys) if n not in {file, label} and key not in CORNERS]
     contexts = {number: tuple(cells[n] for n in others) for number, cells in rows.items()}
-    root = layout.pictures or path.parent
+    root = shape.pictures or path.parent
     locator = Locator(root, [(cells[file], contexts[number]) for number, cells in rows.items()])
     labelled = Labelled(str(path), grouped_by="" if group is None else headers[group])
     missing = []
@@ -147,7 +147,7 @@ def _from_table(path: Path, name: str, layout: Layout, elsewhere: Callable[[str]
             labelled.problems.append(error)
     if missing:
         more = f", nor are those of {len(missing) - 1:,} more rows" * (len(missing) > 1)
-        hint = "; say where the pictures are with --pictures" * (not layout.pictures)
+        hint = "; say where the pictures are with --pictures" * (not shape.pictures)
         labelled.problems.append(
             InputError(missing[0][0], f"{missing[0][1]} is not under {root.absolute()}{more}{hint}")
         )
@@ -159,7 +159,7 @@ def _from_table(path: Path, name: str, layout: Layout, elsewhere: Callable[[str]
     return labelled
 
 
-def _columns(path: Path, headers: Sequence[str], name: str, layout: Layout) -> tuple[int, int, int | None]:
+def _columns(path: Path, headers: Sequence[str], name: str, shape: TableShape) -> tuple[int, int, int | None]:
     """The positions of the files, the classes and the groups."""
     names = [plain_name(header) for header in headers]
 
@@ -176,18 +176,18 @@ def _columns(path: Path, headers: Sequence[str], name: str, layout: Layout) -> t
         return min(((roles.index(r), rank, n) for (r, rank), n in found if r in roles), default=(0, 0, None))[2]
 
     listed = f"its columns are {', '.join(filter(None, headers))}"
-    label = named(layout.column) if layout.column else named(name, f"{name}s", *_CLASS_COLUMNS)
+    label = named(shape.column) if shape.column else named(name, f"{name}s", *_CLASS_COLUMNS)
     if (file := playing("image", "link")) is None:
         raise InputError(path, f"it has no column `file`; {listed}")
-    if label is None and not layout.column and sum(map(bool, headers)) == 2:
+    if label is None and not shape.column and sum(map(bool, headers)) == 2:
         label = next(n for n, header in enumerate(headers) if header and n != file)
     if label is None:
-        raise UsageError(f"{path} has no column `{layout.column or name}`; {listed}. Name one with --column")
-    if layout.group.casefold() == NO_GROUP:
+        raise UsageError(f"{path} has no column `{shape.column or name}`; {listed}. Name one with --column")
+    if shape.group.casefold() == NO_GROUP:
         return file, label, None
-    if layout.group and named(layout.group) is None:
-        raise UsageError(f"{path} has no column `{layout.group}` to split by; {listed}")
-    group = named(layout.group) if layout.group else named(*_GROUP_COLUMNS)
+    if shape.group and named(shape.group) is None:
+        raise UsageError(f"{path} has no column `{shape.group}` to split by; {listed}")
+    group = named(shape.group) if shape.group else named(*_GROUP_COLUMNS)
     return file, label, playing("artist") if group in {None, label} else group
 
 

@@ -45,7 +45,7 @@ class Support(NamedTuple):
 
 @dataclass(frozen=True)
 class Weights:
-    """What `emile train weights` learns.
+    """What `emile train head` learns.
 
     A gain scales all links of one sort, so it also serves concepts that no training picture shows.
     An offset corrects one link or one prior.

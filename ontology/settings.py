@@ -107,7 +107,7 @@ def _table(key: str, value: Any) -> dict[str, Any]:
         raise ValueError(f"{key} must be a table, headed [{key}]")
     if misplaced := value.keys() & {*_TEXTS, *_LISTS}:
         raise ValueError(f"{min(misplaced)} must stand above [{key}]")
-    if key == "facets":  # extractors/wording.py reads each
+    if key == "facets":  # extractors/concept_prompts.py reads each
         return value
     table = {name: _texts(name, texts) for name, texts in value.items()}
     if key != "families":

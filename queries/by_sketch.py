@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 import pandas as pd
 
-from emile.extractors.sketch_matching import Sketch
+from emile.extractors.sketches.matching import Sketch
 from emile.kg.sketch_index import SketchIndex
 from emile.kg.store import IN_LIST, Store, among
 

@@ -28,12 +28,12 @@ def show(
     library: Folder = HERE,
 ) -> None:
     """Say who and what a work shows, and why."""
-    from emile.cli.report import print_report
+    from emile.cli.showing import print_explanation
 
     with opened(library) as works:
         reading = works.show(artwork)
         if format == Format.TABLE:
-            print_report(reading)
+            print_explanation(reading)
         else:
             print_rows(reading.claims, format)
         for path in reading.draw(draw) if draw else ():

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from emile.cli.bar import Bar
 from emile.extractors import training
+from emile.extractors.concept_prompts import all_prompts
 from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
 from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
-from emile.extractors.wording import all_prompts
 from emile.ontology.settings import BUILT_IN
 from emile.ontology.vocabulary import Vocabulary
 from emile.shelf import Shelf

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from emile.extractors.encoder import Encoder
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.windows import pool_windows
 from emile.extractors.looking import Looker
 from emile.extractors.pose import PoseReader
-from emile.extractors.regions import SymbolPrompts
+from emile.extractors.region_namer import SymbolPrompts
 from emile.extractors.training import poses, regions
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.fitting import FOLDS
 from emile.extractors.training.regions import Spot
 from emile.extractors.versions import pose_is_installed
 from emile.extractors.weight_files import WeightFile
-from emile.extractors.windows import pool_windows
 from emile.loaders.labels import label_rows
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.values import Effort, Kind

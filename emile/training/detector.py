@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from emile.extractors.encoder import Encoder
-from emile.extractors.regions import RegionNamer
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.region_namer import RegionNamer
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.detector import Example, Label, average_precisions, examples_of, fit_detector, teach
 from emile.extractors.weight_files import WeightFile

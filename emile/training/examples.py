@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emile.extractors.facets import is_fast
+from emile.extractors.facets.heads import is_fast
 from emile.extractors.prompts import unit
 from emile.extractors.weight_files import WeightFile
 from emile.kg.artworks import get_views, resolve
 from emile.kg.pictures import get_picture, get_reading, picture_path
-from emile.loaders.class_labels import Example, Labelled, Layout, read_labelled
+from emile.loaders.class_labels import Example, Labelled, TableShape, read_labelled
 from emile.loaders.pictures import picture_id
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.folders import cache_folder
@@ -30,7 +30,7 @@ from emile.training.pictures import with_images
 if TYPE_CHECKING:
     from PIL import Image
 
-    from emile.extractors.encoder import Encoder
+    from emile.extractors.encoding.encoder import Encoder
 
 MAX_CLASSES, MAX_LABEL = 1000, 200
 SAME_PERSON = 0.6  # the overlap from which a labelled box is a person whom the library has
@@ -55,8 +55,8 @@ class Items:
     several: bool
 
 
-def labelled_files(shelf: Shelf, labels: Path, name: str, layout: Layout) -> Labelled:
-    return read_labelled(labels, name, layout, partial(library_file, shelf))
+def labelled_files(shelf: Shelf, labels: Path, name: str, shape: TableShape) -> Labelled:
+    return read_labelled(labels, name, shape, partial(library_file, shelf))
 
 
 def library_file(shelf: Shelf, artwork: str) -> Path | None:
@@ -167,7 +167,7 @@ class Embedder:
         """A box is pooled from the whole picture's tokens, as ingest pools the people that it finds."""
         import torch
 
-        from emile.extractors.windows import box_masks
+        from emile.extractors.encoding.windows import box_masks
 
         [encoding], figures = self._encoder.encode([image]), [box for box in boxes if box]
         vectors = {None: encoding.embedding} | dict.fromkeys(figures, encoding.embedding)
@@ -182,6 +182,6 @@ class Embedder:
 
     @cached_property
     def _encoder(self) -> "Encoder":
-        from emile.extractors.encoder import Encoder
+        from emile.extractors.encoding.encoder import Encoder
 
         return Encoder(self._name)

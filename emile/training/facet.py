@@ -11,17 +11,17 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from emile.extractors.facets import UNKNOWN, Facet, Head
+from emile.extractors.concept_prompts import pack_facet
+from emile.extractors.facets.heads import UNKNOWN, Facet, Head
+from emile.extractors.facets.pixels import cropped, view_features
 from emile.extractors.model_files import SUFFIX, write_model
-from emile.extractors.pixel_facets import cropped, view_features
 from emile.extractors.prompts import embed_groups
-from emile.extractors.training.facet_head import NEVER_HELD_OUT, Lesson, Recipe, choose_recipe
+from emile.extractors.training.facet_head import NEVER_HELD_OUT, Recipe, Targets, choose_recipe
 from emile.extractors.training.fine_tune_options import FineTune
 from emile.extractors.training.fitting import folds, threshold_for
 from emile.extractors.training.likeness import Gatekeeper, duplicates, joined
-from emile.extractors.wording import pack_facet
 from emile.facets import LibraryFacets, facet_name
-from emile.loaders.class_labels import Labelled, Layout
+from emile.loaders.class_labels import Labelled, TableShape
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError
 from emile.ontology.values import Concept, Kind
@@ -43,7 +43,7 @@ _SAMPLED, _SMALL_PX, _WHITE = 12, 96, 245
 class Teaching:
     """What is None is decided from the labels and the pictures."""
 
-    layout: Layout = field(default_factory=Layout)
+    shape: TableShape = field(default_factory=TableShape)
     figures: bool | None = None
     several: bool | None = None
     strict: bool | None = None
@@ -55,9 +55,9 @@ class Teaching:
 def train_facet(shelf: Shelf, name: str, labels: Path | None, how: Teaching, progress: Progress) -> pd.DataFrame:
     name = facet_name(name)
     if labels:
-        labelled = labelled_files(shelf, labels, name, how.layout)
+        labelled = labelled_files(shelf, labels, name, how.shape)
     else:
-        labelled = reviewed_claims(shelf, how.layout.column or name, how.layout.group)
+        labelled = reviewed_claims(shelf, how.shape.column or name, how.shape.group)
     return _Training(shelf, name, labelled, how, progress).run()
 
 
@@ -73,16 +73,16 @@ class _Training:
         self._classes = _concepts(
             name, {key: labelled.names.get(key) or found.labels[key] for key in self._keys}, labelled
         )
-        self._lesson = Lesson(np.array([[key in i.keys for key in self._keys] for i in self._items]), found.several)
-        self._account = Account(name, Path(labelled.source).name, self._encoder, self._keys, self._lesson.truth)
+        self._targets = Targets(np.array([[key in i.keys for key in self._keys] for i in self._items]), found.several)
+        self._account = Account(name, Path(labelled.source).name, self._encoder, self._keys, self._targets.truth)
         self._account.several, self._account.grouped_by = found.several, labelled.grouped_by
         self._account.fast = len(embedder.fast)
         self._groups, self._fold = self._split()
-        self._keeper = Gatekeeper(self._embeddings, self._lesson.truth, self._groups, how.strict)
+        self._keeper = Gatekeeper(self._embeddings, self._targets.truth, self._groups, how.strict)
         self._checkpoints = shelf.folder / "checkpoints"
 
     def run(self) -> pd.DataFrame:
-        account, lesson, figures = self._account, self._lesson, self._of_figures()
+        account, targets, figures = self._account, self._targets, self._of_figures()
         arrays: dict[str, np.ndarray] = {"pictures": marks(self._items)}
         notes: dict[str, Any] = {"five_crop": self._how.five_crop, "fast": account.fast > len(self._items) / 2}
         if options := self._how.fine_tune:
@@ -90,14 +90,14 @@ class _Training:
         else:
             head, calibrating = self._cross_validated()
             measuring = calibrating
-        threshold = _threshold(self._keeper.gated(calibrating), lesson)
+        threshold = _threshold(self._keeper.gated(calibrating), targets)
         held = ~np.isnan(measuring).any(1)
         confidences = self._keeper.gated(measuring)[held]
-        account.scores = Scores.of(self._keys, lesson.truth[held], confidences, threshold, lesson.several)
+        account.scores = Scores.of(self._keys, targets.truth[held], confidences, threshold, targets.several)
         account.threshold, account.figures, account.strict = threshold, figures, self._keeper.strict
         account.five_crop = self._how.five_crop
         notes |= {
-            "facet": self._name, "classes": self._keys, "several": lesson.several, "figures": figures,
+            "facet": self._name, "classes": self._keys, "several": targets.several, "figures": figures,
             "encoder": self._encoder, "threshold": threshold, "reach": self._keeper.gate.reach, "card": account.card(),
         }  # fmt: skip
         self._keep(Facet.arrays_of(head, self._keeper.gate) | arrays, notes)
@@ -130,8 +130,8 @@ class _Training:
         for _ in range(2):
             names = [maker or item.picture for maker, item in zip(makers, self._items, strict=True)]
             groups = joined(names, links)
-            fold = folds(groups.tolist(), self._lesson.truth)
-            if self._lesson.measurable(fold).any() or not any(makers):
+            fold = folds(groups.tolist(), self._targets.truth)
+            if self._targets.measurable(fold).any() or not any(makers):
                 break
             self._progress.note(f"No class has more than one {account.grouped_by}, so the split is by picture instead.")
             makers = [""] * len(makers)
@@ -141,11 +141,11 @@ class _Training:
     def _cross_validated(self) -> tuple[Head, np.ndarray]:
         features = self._embeddings[:, None]
         if self._how.five_crop:
-            from emile.extractors.encoder import Encoder
+            from emile.extractors.encoding.encoder import Encoder
 
             features = self._features(Encoder(self._encoder))
         advance = partial(self._progress.advance, "Cross-validating")
-        recipe, chances = choose_recipe(features, self._lesson, self._fold, self._prompts(), advance)
+        recipe, chances = choose_recipe(features, self._targets, self._fold, self._prompts(), advance)
         self._account.from_prompts = recipe.prompts is not None
         return self._final(recipe, features), chances
 
@@ -153,37 +153,37 @@ class _Training:
         self, options: FineTune, arrays: dict[str, np.ndarray], notes: dict[str, Any]
     ) -> tuple[Head, np.ndarray, np.ndarray]:
         """The head, and held-out chances of the examples that set it and of those that measure it."""
-        from emile.extractors.backbones import Backbone
+        from emile.extractors.facets.backbones import Backbone
         from emile.extractors.training.fine_tuning import FineTuner
 
-        lesson, fold = self._lesson, self._fold
+        targets, fold = self._targets, self._fold
         train, check, tested = fold > CHECKED, fold == CHECKED, fold == TESTED
-        if scarce := [key for key, taught in zip(self._keys, lesson.truth[train].any(0), strict=True) if not taught]:
+        if scarce := [key for key, taught in zip(self._keys, targets.truth[train].any(0), strict=True) if not taught]:
             cause = f"fine-tuning holds out two fifths of the groups, which leaves no picture of {listed(scarce)}"
             raise InputError(self._account.source, f"{cause}; add pictures, or leave out --fine-tune")
         backbone = Backbone.pretrained(options.backbone)
         # More epochs may be asked of a run that was interrupted; any other change starts afresh.
         run = replace(options, epochs=1), self._how.five_crop, [(i.picture, i.example.box) for i in self._items]
-        key = hashlib.sha256(repr(run).encode() + lesson.truth.tobytes() + fold.tobytes()).hexdigest()[:12]
+        key = hashlib.sha256(repr(run).encode() + targets.truth.tobytes() + fold.tobytes()).hexdigest()[:12]
         checkpoint = self._checkpoints / f"{self._name}-{key}{SUFFIX}"
         self._shelf.created()
         if checkpoint.exists():
             self._progress.note(f"Going on from {checkpoint}.")
-        tuner = FineTuner(backbone, options, self._picture, lesson, self._how.five_crop, self._progress.advance)
+        tuner = FineTuner(backbone, options, self._picture, targets, self._how.five_crop, self._progress.advance)
         self._account.losses = tuner.run(np.flatnonzero(train), np.flatnonzero(check), checkpoint)
         self._account.fine_tune = options
         arrays |= backbone.arrays
         notes["backbone"] = backbone.plan
         features = self._features(backbone)
-        calibrating, measuring = np.full((2, *lesson.truth.shape), np.nan)
+        calibrating, measuring = np.full((2, *targets.truth.shape), np.nan)
         inner = np.where(check, 0, NEVER_HELD_OUT)[~tested]
-        recipe, calibrating[~tested] = choose_recipe(features[~tested], lesson[~tested], inner)
-        measuring[tested] = recipe.fit(features[~tested], lesson[~tested]).chances(features[tested])
+        recipe, calibrating[~tested] = choose_recipe(features[~tested], targets[~tested], inner)
+        measuring[tested] = recipe.fit(features[~tested], targets[~tested]).chances(features[tested])
         return self._final(recipe, features), calibrating, measuring
 
     def _final(self, recipe: Recipe, features: np.ndarray) -> Head:
         """Fitted to all the examples. With nothing held out, a second stage is the mean of the views."""
-        head, classes = recipe.fit(features, self._lesson), len(self._keys)
+        head, classes = recipe.fit(features, self._targets), len(self._keys)
         if self._how.five_crop and head.second is None:
             return replace(head, second=np.zeros((classes, features.shape[1] * classes), np.float32))
         return head
@@ -201,7 +201,7 @@ class _Training:
         return cropped(decode(example.path, side_px).image, example.box)
 
     def _prompts(self) -> np.ndarray | None:
-        if self._lesson.truth.sum(0).min() >= PLENTY:
+        if self._targets.truth.sum(0).min() >= PLENTY:
             return None
         prompts = pack_facet(self._shelf.knowledge.vocabulary, self._name, self._classes).prompts
         return embed_groups(list(prompts.values()), self._encoder)
@@ -236,11 +236,11 @@ def _concepts(name: str, labels: dict[str, str], labelled: Labelled) -> list[Con
     ]
 
 
-def _threshold(confidences: np.ndarray, lesson: Lesson) -> float:
+def _threshold(confidences: np.ndarray, targets: Targets) -> float:
     held = ~np.isnan(confidences).any(1)
     if not held.any():
         return PRECISION
-    return threshold_for(confidences[held].ravel(), lesson.truth[held].ravel(), PRECISION, LEAST_THRESHOLD)
+    return threshold_for(confidences[held].ravel(), targets.truth[held].ravel(), PRECISION, LEAST_THRESHOLD)
 
 
 def _on_white(path: Path) -> bool:

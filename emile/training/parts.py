@@ -16,12 +16,12 @@ from emile.extractors.parts.course import Course
 from emile.extractors.parts.marking import Answer, accuracy, answers, chosen_settings, overlaps
 from emile.extractors.parts.model import PartsModel, Settings
 from emile.extractors.parts.router import Router, summary
-from emile.extractors.parts.subjects import FACET
 from emile.extractors.parts.teaching import default_epochs, teach
 from emile.loaders.part_sets import UNKNOWN, Labelled, read_part_set
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.tables import column_key
 from emile.ontology.values import Kind
+from emile.ontology.wording import DRAWING
 from emile.parts_models import keep
 from emile.progress import Progress
 from emile.shelf import Shelf
@@ -102,6 +102,6 @@ def _check_categories(shelf: Shelf, pictures: Sequence[Labelled], data: Path) ->
     trained = {one.category.key for one in pictures if not one.is_test}
     if untrained := {one.category.key for one in pictures} - trained:
         raise InputError(data, f"{min(untrained)} has test pictures, but none to train on")
-    facets = {FACET, *(concept.group for concept in shelf.knowledge.vocabulary.of_kind(Kind.FACET))}
+    facets = {DRAWING, *(concept.group for concept in shelf.knowledge.vocabulary.of_kind(Kind.FACET))}
     if taken := trained & facets:
         raise InputError(data, f"the category {min(taken)} has the name of a facet; give it another in parts.csv")

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from emile.extractors.facets import UNKNOWN
+from emile.extractors.facets.heads import UNKNOWN
 
 MEAN, ALL, NOTHING = "(mean)", "(all)", "(none)"
 MOST_NAMED = 20

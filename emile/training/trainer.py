@@ -75,12 +75,12 @@ class Trainer:
 
         Returns its held-out scores. Its file, model card and confusion picture go to the library's `facets/`.
         """
-        from emile.loaders.class_labels import Layout
+        from emile.loaders.class_labels import TableShape
         from emile.training.facet import Teaching, train_facet
 
         table, folder, side = (Path(path) if path else None for path in (labels, pictures, descriptions))
         tuning = FineTune() if fine_tune is True else fine_tune or None
-        how = Teaching(Layout(column, group, folder, side), figures, several, strict, five_crop, tuning, encoder)
+        how = Teaching(TableShape(column, group, folder, side), figures, several, strict, five_crop, tuning, encoder)
         return train_facet(self._shelf, name, table, how, self._progress)
 
     def detector(

@@ -8,11 +8,11 @@ from pathlib import Path
 import torch
 from PIL import Image, ImageOps
 
-from emile.extractors.checkpoint import Checkpoint
-from emile.extractors.encoder import Encoder
+from emile.extractors.encoding.checkpoint import Checkpoint
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.tuning import Tensors, tensors_of, tuned_tower
 from emile.extractors.training.cache import TrainingCache
-from emile.extractors.training.tuning import Lesson, distil, measure_channels, overshared
-from emile.extractors.tuning import Tensors, tensors_of, tuned_tower
+from emile.extractors.training.tuning import Batch, distil, measure_channels, overshared
 from emile.extractors.versions import tuning_file
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
 from emile.loaders.labels import label_rows
@@ -32,14 +32,14 @@ def write_channels(table: Path, without: Sequence[str], progress: Progress) -> s
 def write_student(table: Path, without: Sequence[str], progress: Progress) -> str:
     views, cache = _views(table, without), TrainingCache(Encoder(DEFAULT_ENCODER))
 
-    def lessons() -> Iterator[Lesson]:
+    def batches() -> Iterator[Batch]:
         seen = with_images(views, "Distilling", progress)
         images = (ImageOps.mirror(image) if mirrored else image for image, mirrored in seen)
-        while lesson := [(image, cache.encoding(image)) for image in islice(images, PICTURES_A_STEP)]:
-            yield lesson
+        while batch := [(image, cache.encoding(image)) for image in islice(images, PICTURES_A_STEP)]:
+            yield batch
 
     sizes = tensors_of(tuning_file(DEFAULT_ENCODER, "channels"))
-    student = distil(cache.encoder, sizes, lessons(), len(views) // PICTURES_A_STEP + 1)
+    student = distil(cache.encoder, sizes, batches(), len(views) // PICTURES_A_STEP + 1)
     _spread_out(student, sizes, cache, _some(views, COMPARED, progress)).write(SHIPPED / "student.safetensors")
     return f"{len(views)} pictures and mirror images"
 

@@ -50,8 +50,8 @@ class Desk(Library):
     def postings(self) -> Postings:
         return self.holdings.postings
 
-    def sparql_folder(self) -> Path:
-        return self._indexes.sparql_folder()
+    def sparql_folder(self, query: str) -> Path:
+        return self._indexes.sparql_folder(query)
 
     def artwork_id(self, name: str) -> str:
         """By its id or an earlier one. `Library` would also try the name as a path, which no visitor may make it do."""

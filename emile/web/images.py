@@ -2,7 +2,6 @@
 
 import base64
 import io
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -15,6 +14,7 @@ from PIL import Image
 from emile.kg.pictures import get_observations, get_picture, picture_path
 from emile.kg.store import Store
 from emile.loaders.pictures import decode
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError
 from emile.ontology.values import Box
 
@@ -95,14 +95,10 @@ def _detail(store: Store, picture: str, box: Box) -> Image.Image | None:
 
 
 def _keep(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
     with suppress(OSError):  # someone else's library, or a full disk: the picture is served all the same
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with drafted(path) as draft:
             draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _data(format: str, content: bytes) -> str:

@@ -81,7 +81,7 @@ def _answer(desks: Desks, request: Request, fields: Mapping[str, list[str]]) -> 
     # To name one part of a dataset is to leave the other empty.
     dataset = {part: fields.get(name, []) for name, part in _DATASET.items()} if fields.keys() & _DATASET else {}
     with desks.slow() as desk:
-        media_type, document = sandbox.write_sparql(desk.sparql_folder(), queries[0], wanted, dataset)
+        media_type, document = sandbox.write_sparql(desk.sparql_folder(queries[0]), queries[0], wanted, dataset)
     if media_type is None:
         offers = "; ".join(f"{form} as {', '.join(names[:4])}" for form, names in MEDIA_TYPES.items())
         raise HTTPException(406, f"the answer cannot be given in a format of `Accept`. There are {offers}")

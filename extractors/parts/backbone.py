@@ -4,7 +4,6 @@ import hashlib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from torch.nn.functional import layer_norm
 
 from emile.extractors.hub import DEVICE, load_pretrained
 from emile.extractors.parts.views import PATCH_PX, View
+from emile.ontology.drafts import drafted
 from emile.ontology.folders import cache_folder
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
@@ -38,9 +38,8 @@ class Backbone:
         key = hashlib.sha256(f"{LAYERS} {PATCH_PX} {STEPS} {grey.shape}".encode() + grey.tobytes()).hexdigest()
         path = cache_folder("drawings", self.name) / f"{key}.npy"
         if not path.exists():
-            partial = path.with_name(f"{uuid4().hex}.partial.npy")
-            np.save(partial, self.features(view))
-            partial.replace(path)
+            with drafted(path) as draft, draft.open("wb") as file:
+                np.save(file, self.features(view))
         return path
 
     def remembered(self, view: View) -> np.ndarray:

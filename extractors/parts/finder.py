@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from emile.extractors.lines import SIDE_PX, Tracing, resized, trace
 from emile.extractors.model_files import ModelHeader
 from emile.extractors.outlines import mask_box, mask_outline
 from emile.extractors.parts.pieces import touching
+from emile.extractors.sketches.lines import SIDE_PX, Tracing, resized, trace
 from emile.ontology.regions import PARTS, Region
 from emile.ontology.values import Channel, Observation, Reading
 

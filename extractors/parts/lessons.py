@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import distance_transform_edt
 
-from emile.extractors.lines import Tracing, trace
 from emile.extractors.parts.sketchify import TEST_STYLES, TRAINING_STYLES, cropped, sketchify
 from emile.extractors.parts.subjects import Subject
 from emile.extractors.parts.views import View
+from emile.extractors.sketches.lines import Tracing, trace
 from emile.loaders.part_sets import UNKNOWN, Labelled, read_mask
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError

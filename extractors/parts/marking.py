@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emile.extractors.lines import Tracing
 from emile.extractors.parts.course import Advance, Skip, read_sheets
 from emile.extractors.parts.model import Parsing, PartsModel, Settings
 from emile.extractors.parts.subjects import Subject
+from emile.extractors.sketches.lines import Tracing
 from emile.extractors.training.fitting import threshold_for
 from emile.loaders.part_sets import UNKNOWN, Labelled
 

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from scipy.ndimage import distance_transform_edt
 
-from emile.extractors.lines import Tracing
 from emile.extractors.model_files import write_model
 from emile.extractors.parts.backbone import Backbone
 from emile.extractors.parts.correction import Anatomy
@@ -17,6 +16,7 @@ from emile.extractors.parts.network import Network, tensors
 from emile.extractors.parts.router import Router, summary
 from emile.extractors.parts.subjects import Subject
 from emile.extractors.parts.views import View
+from emile.extractors.sketches.lines import Tracing
 from emile.extractors.weight_files import WeightFile
 from emile.ontology.errors import InputError
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from emile.extractors.lines import SIDE_PX, edges, resized
+from emile.extractors.sketches.lines import SIDE_PX, edges, resized
 from emile.loaders.part_sets import UNKNOWN
 
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from emile.ontology.values import Concept, Kind
-
-FACET = "drawing"
+from emile.ontology.wording import DRAWING
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Subject:
 
     @property
     def id(self) -> str:
-        return f"{FACET}.{self.key}"
+        return f"{DRAWING}.{self.key}"
 
     @property
     def part_ids(self) -> list[str]:
@@ -35,4 +34,4 @@ class Subject:
     def concepts(self) -> list[Concept]:
         labels = zip(self.part_ids, self.parts.values(), strict=True)
         parts = [Concept(id_, Kind.PART, label, "", group=self.key) for id_, label in labels]
-        return [Concept(self.id, Kind.FACET, self.label, "", group=FACET), *parts]
+        return [Concept(self.id, Kind.FACET, self.label, "", group=DRAWING), *parts]

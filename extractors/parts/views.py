@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from emile.extractors.lines import extent
+from emile.extractors.sketches.lines import extent
 
 PATCH_PX = 14  # the backbone's
 CELLS = 4  # along a patch's side; the network labels cells

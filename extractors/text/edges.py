@@ -12,6 +12,7 @@ from emile.extractors.text.cleaner import Cleaner
 from emile.extractors.text.selection import Placed, select
 from emile.extractors.text.similarity import Similarities, train
 from emile.loaders.corpus import Passage, read_passages
+from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError
 from emile.ontology.values import Edge, Kind, Relation
 from emile.ontology.vocabulary import Vocabulary
@@ -139,13 +140,11 @@ def _quote(support: Support) -> str:
 
 def write_edges(edges: Iterable[Edge], path: Path) -> None:
     """Write the table that a pack's `associations` folder holds. An interrupted write leaves the old one whole."""
-    draft = path.with_name(f".{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        with drafted(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
             table = csv.writer(file, lineterminator="\n")
             table.writerow(("source", "target", "similarity", "passages", "quote"))
             table.writerows((edge.source, edge.target, edge.weight, edge.passages, edge.quote) for edge in edges)
-        draft.replace(path)
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror or error}") from error

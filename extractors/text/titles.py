@@ -14,7 +14,7 @@ MODEL = "names-1"
 _IRI = re.compile(r"https?://(?:www\.)?iconclass\.org/(?:rkd/|[a-z]{2}/)?([^\s/]+)/?")
 _NOTATION = re.compile(r"(?<![\w.-])\d\d[A-Z]{1,2}(?![A-Za-z])(?:\d| ?\([^()]*\))*")
 
-Reading = tuple[tuple[str, ...], str]  # the concepts that some words may mean, and the words
+Naming = tuple[tuple[str, ...], str]  # the concepts that some words may mean, and the words
 
 
 class TitleReader:
@@ -36,16 +36,16 @@ class TitleReader:
 
     def observe(self, artwork: Artwork) -> list[Observation]:
         """One observation a concept and field. A name that n concepts share gives each a confidence of 1/n."""
-        subjects = [reading for subject in artwork.subjects for reading in self._read_subject(subject)]
+        subjects = [naming for subject in artwork.subjects for naming in self._read_subject(subject)]
         return _observations("title", list(self._read_names(artwork.title))) + _observations("subject", subjects)
 
-    def _read_names(self, words: str) -> Iterator[Reading]:
+    def _read_names(self, words: str) -> Iterator[Naming]:
         text = split(words)
         for mentions in self._matcher.find(text):
             for start, end, ids in mentions:
                 yield ids, text.written(start, end)
 
-    def _read_subject(self, subject: str) -> Iterator[Reading]:
+    def _read_subject(self, subject: str) -> Iterator[Naming]:
         subject = _IRI.sub(lambda iri: unquote(iri.group(1)), subject)
         for notation in _NOTATION.findall(subject):
             yield from ((ids, notation) for ids in self._read_notation(notation))
@@ -78,10 +78,10 @@ def _compact(notation: str) -> str:
     return notation.upper().replace(" ", "")
 
 
-def _observations(extractor: str, readings: list[Reading]) -> list[Observation]:
-    """Each concept keeps its surest reading."""
+def _observations(extractor: str, namings: list[Naming]) -> list[Observation]:
+    """Each concept keeps its surest naming."""
     best: dict[str, Observation] = {}
-    for ids, words in readings:
+    for ids, words in namings:
         for id_ in ids:
             if id_ not in best or best[id_].confidence < 1 / len(ids):
                 best[id_] = Observation(id_, Channel.CATALOGUE, extractor, MODEL, 1 / len(ids), detail=words)

@@ -10,8 +10,9 @@ import torch
 from PIL import Image
 
 from emile.extractors.detr import Detr
-from emile.extractors.encoder import Encoder, Encoding
+from emile.extractors.encoding.encoder import Encoder, Encoding
 from emile.extractors.hub import DEVICE
+from emile.ontology.drafts import drafted
 from emile.ontology.folders import cache_folder
 from emile.ontology.values import Box
 
@@ -27,9 +28,8 @@ class TrainingCache:
         path = cache_folder("tokens", self.encoder.name) / f"{_key(image)}.npy"
         if not path.exists():
             [encoding] = self.encoder.encode([image])
-            with path.with_suffix(".partial").open("wb") as file:
+            with drafted(path) as draft, draft.open("wb") as file:
                 np.save(file, torch.stack([encoding.middle, encoding.tokens]).half().cpu().numpy())
-            path.with_suffix(".partial").replace(path)
         return path
 
     def encoding(self, image: Image.Image) -> Encoding:
@@ -40,8 +40,8 @@ class TrainingCache:
         path = cache_folder("detr") / f"{_key(image)}.json"
         if not path.exists():
             found = [(name, score, box.xyxy) for name, score, box in self._detr.detect(image)]
-            path.with_suffix(".partial").write_text(json.dumps(found))
-            path.with_suffix(".partial").replace(path)
+            with drafted(path) as draft:
+                draft.write_text(json.dumps(found))
         return [(name, score, Box(*xyxy)) for name, score, xyxy in json.loads(path.read_text())]
 
     @cached_property

@@ -12,7 +12,7 @@ from torchvision.ops import box_convert
 
 from emile.extractors.detector import TokenYolo, concept_for
 from emile.extractors.hub import DEVICE
-from emile.extractors.regions import RegionNamer
+from emile.extractors.region_namer import RegionNamer
 from emile.extractors.sight import Sight
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.weight_files import WeightFile

@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, log_softmax
 
-from emile.extractors.facets import Head
+from emile.extractors.facets.heads import Head
 from emile.extractors.training.fitting import minimise
 
 NEVER_HELD_OUT = -1
@@ -20,14 +20,14 @@ BIAS_SPREAD, SECOND_SPREAD = 3.0, 0.2
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Targets:
     """Which classes each example has."""
 
     truth: np.ndarray  # (examples, classes), boolean
     several: bool
 
-    def __getitem__(self, chosen: np.ndarray) -> "Lesson":
-        return Lesson(self.truth[chosen], self.several)
+    def __getitem__(self, chosen: np.ndarray) -> "Targets":
+        return Targets(self.truth[chosen], self.several)
 
     @cached_property
     def weights(self) -> Tensor:
@@ -61,33 +61,33 @@ class Recipe:
     sharpness: float = 1.0  # makes the chances as sure as held-out examples bear out
     second: np.ndarray | None = None
 
-    def fit(self, features: np.ndarray, lesson: Lesson) -> Head:
+    def fit(self, features: np.ndarray, targets: Targets) -> Head:
         """`features` is (examples, views, width). Each view is an example to the first stage."""
         _, views, width = features.shape
-        mean, classes = features.mean((0, 1)), lesson.truth.shape[1]
+        mean, classes = features.mean((0, 1)), targets.truth.shape[1]
         centred = torch.from_numpy(features - mean)
         spread = self.spread / max(float(centred.square().sum(-1).mean().sqrt()), 1e-6)
         start = np.zeros((classes, width), np.float32) if self.prompts is None else PROMPT_SCALE * self.prompts
         base = centred @ torch.from_numpy(start).T
 
         def loss(change: Tensor, bias: Tensor) -> Tensor:
-            return lesson.loss((base + centred @ (spread * change).T + BIAS_SPREAD * bias).transpose(0, 1)) / views
+            return targets.loss((base + centred @ (spread * change).T + BIAS_SPREAD * bias).transpose(0, 1)) / views
 
         change, bias = (found.numpy() for found in minimise(loss, (classes, width), (classes,)))
         weights = start + spread * change
         with_bias = np.column_stack([weights, BIAS_SPREAD * bias - weights @ mean])
-        return Head(self.sharpness * with_bias, lesson.several, self.second)
+        return Head(self.sharpness * with_bias, targets.several, self.second)
 
 
 def choose_recipe(
     features: np.ndarray,
-    lesson: Lesson,
+    targets: Targets,
     fold: np.ndarray,
     prompts: np.ndarray | None = None,
     advance: Callable[[int, int], None] = lambda *_: None,
 ) -> tuple[Recipe, np.ndarray]:
     """The recipe that does best on held-out examples, and its chances for them. Those of the others are NaN."""
-    held, chances = lesson.measurable(fold), np.full(lesson.truth.shape, np.nan)
+    held, chances = targets.measurable(fold), np.full(targets.truth.shape, np.nan)
     if not held.any():
         return Recipe(prompts=prompts), chances
     recipes = [
@@ -96,37 +96,37 @@ def choose_recipe(
     trials = []
     for done, recipe in enumerate(recipes):
         advance(done, len(recipes))
-        logits = np.zeros((*features.shape[:2], lesson.truth.shape[1]), np.float32)
+        logits = np.zeros((*features.shape[:2], targets.truth.shape[1]), np.float32)
         for k in set(fold[held]):
-            logits[fold == k] = recipe.fit(features[fold != k], lesson[fold != k]).first_stage(features[fold == k])
-        loss, sharpness = _calibrated(logits[held].mean(1), lesson[held])
+            logits[fold == k] = recipe.fit(features[fold != k], targets[fold != k]).first_stage(features[fold == k])
+        loss, sharpness = _calibrated(logits[held].mean(1), targets[held])
         trials.append((loss, replace(recipe, sharpness=sharpness), sharpness * logits[held]))
     advance(len(recipes), len(recipes))
     _, recipe, logits = min(trials, key=lambda trial: trial[0])
-    joining = Head(np.zeros(0), lesson.several)
+    joining = Head(np.zeros(0), targets.several)
     joined = joining.joined(logits)
     if features.shape[1] > 1:
         # The second stage learns from held-out chances, or it would trust the first too far. It is held out in turn.
-        recipe = replace(recipe, second=_second_stage(joining, logits, lesson[held]))
+        recipe = replace(recipe, second=_second_stage(joining, logits, targets[held]))
         for part in (fold[held] == k for k in set(fold[held])):
             if not part.all():
-                second = _second_stage(joining, logits[~part], lesson[held][~part])
+                second = _second_stage(joining, logits[~part], targets[held][~part])
                 joined[part] = replace(joining, second=second).joined(logits[part])
     chances[held] = joining.squashed(joined)
     return recipe, chances
 
 
-def _calibrated(logits: np.ndarray, lesson: Lesson) -> tuple[float, float]:
+def _calibrated(logits: np.ndarray, targets: Targets) -> tuple[float, float]:
     """The least loss that any factor on the logits gives, and that factor. A few right answers prove little."""
     scores, doubt = torch.from_numpy(logits), 1 / (len(logits) + 2)
     best = minimize_scalar(
-        lambda factor: float(lesson.loss(factor * scores, doubt=doubt)), bounds=(0.05, 8), method="bounded"
+        lambda factor: float(targets.loss(factor * scores, doubt=doubt)), bounds=(0.05, 8), method="bounded"
     )
     return float(best.fun), float(best.x)
 
 
-def _second_stage(joining: Head, logits: np.ndarray, lesson: Lesson) -> np.ndarray:
+def _second_stage(joining: Head, logits: np.ndarray, targets: Targets) -> np.ndarray:
     """A correction to the views' mean, from the chances that each view gave."""
     mean, inputs = torch.from_numpy(logits.mean(1)), torch.from_numpy(joining.squashed(logits)).flatten(1)
-    [second] = minimise(lambda w: lesson.loss(mean + inputs @ (SECOND_SPREAD * w).T), (mean.shape[1], inputs.shape[1]))
+    [second] = minimise(lambda w: targets.loss(mean + inputs @ (SECOND_SPREAD * w).T), (mean.shape[1], inputs.shape[1]))
     return SECOND_SPREAD * second.numpy()

@@ -10,10 +10,10 @@ from PIL import Image
 from torch import Tensor, nn
 from torchvision.transforms.v2 import RandomErasing
 
-from emile.extractors.backbones import Backbone
+from emile.extractors.facets.backbones import Backbone
+from emile.extractors.facets.pixels import views
 from emile.extractors.hub import DEVICE
-from emile.extractors.pixel_facets import views
-from emile.extractors.training.facet_head import Lesson, Recipe
+from emile.extractors.training.facet_head import Recipe, Targets
 from emile.extractors.training.fine_tune_options import FineTune
 from emile.extractors.weight_files import WeightFile
 
@@ -27,7 +27,7 @@ class FineTuner:
     backbone: Backbone
     options: FineTune
     picture: Callable[[int], Image.Image]  # by the example's number
-    lesson: Lesson
+    targets: Targets
     five_crop: bool
     advance: Callable[[str, int, int], None]
 
@@ -37,7 +37,7 @@ class FineTuner:
         A run that finds the checkpoint goes on from it, to the same end as one that was never interrupted.
         """
         tuned = self.backbone.unfrozen(self.options.layers)
-        head = nn.Linear(self.backbone.embed([self.picture(train[0])]).shape[1], self.lesson.truth.shape[1]).to(DEVICE)
+        head = nn.Linear(self.backbone.embed([self.picture(train[0])]).shape[1], self.targets.truth.shape[1]).to(DEVICE)
         rate, parameters = self.options.learning_rate, [*tuned, *head.parameters()]
         optimiser = torch.optim.AdamW(tuned, rate)
         optimiser.add_param_group({"params": head.parameters(), "lr": HEAD_RATE * rate})
@@ -45,7 +45,7 @@ class FineTuner:
             losses, best = _resumed(checkpoint, parameters, optimiser)
         else:
             # A head that starts at random would first undo what the backbone knows.
-            start = Recipe().fit(self._features(train, "Starting").cpu().numpy()[:, None], self.lesson[train]).weights
+            start = Recipe().fit(self._features(train, "Starting").cpu().numpy()[:, None], self.targets[train]).weights
             _assign([head.weight, head.bias], np.concatenate([start[:, :-1].ravel(), start[:, -1]]))
             losses, best = [self._loss(head, check)], _flat(parameters)
         while len(losses) <= self.options.epochs and len(losses) - np.argmin(losses) <= PATIENCE:
@@ -67,7 +67,7 @@ class FineTuner:
             flipped = [one.flip(-1) if self.options.flip and rng.random() < 0.5 else one for one in pixels]
             logits = head(self.backbone(torch.stack([BLOCKING(one) for one in flipped])))
             optimiser.zero_grad()
-            (self.lesson.loss(logits, torch.from_numpy(batch)) / BATCH).backward()
+            (self.targets.loss(logits, torch.from_numpy(batch)) / BATCH).backward()
             optimiser.step()
         self.advance(f"Epoch {number}", len(train), len(train))
 
@@ -81,7 +81,7 @@ class FineTuner:
 
     @torch.no_grad()
     def _loss(self, head: nn.Linear, check: np.ndarray) -> float:
-        return round(float(self.lesson[check].loss(head(self._features(check, "Checking")))) / len(check), 5)
+        return round(float(self.targets[check].loss(head(self._features(check, "Checking")))) / len(check), 5)
 
 
 def _batches(examples: np.ndarray) -> list[np.ndarray]:

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from emile.extractors.facets import Gate, distance, familiarity
+from emile.extractors.facets.heads import Gate, distance, familiarity
 
 # Distances are 1 minus the cosine of two embeddings.
 DUPLICATE = (0.05, 0.8), (0.1, 0.95)  # either: at most this distance, with thumbnails at least this correlated

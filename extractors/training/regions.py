@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from emile.extractors.regions import SymbolPrompts
+from emile.extractors.encoding.windows import Windows, spot_at
+from emile.extractors.region_namer import SymbolPrompts
 from emile.extractors.training.fitting import FOLDS, calibration, folds, minimise
 from emile.extractors.weight_files import WeightFile
-from emile.extractors.windows import Windows, spot_at
 
 PRECISION = 0.88  # of asserted symbols, among held-out labels
 # Standard deviations of the priors.

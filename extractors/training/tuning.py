@@ -1,4 +1,4 @@
-"""Makes the two files of `extractors/tuning.py`. Neither needs a label."""
+"""Makes the two files of `extractors/encoding/tuning.py`. Neither needs a label."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,11 +8,11 @@ from PIL import Image
 from torch import Tensor
 from torch.nn.functional import cosine_similarity, interpolate, normalize
 
-from emile.extractors.checkpoint import Affine, Checkpoint
-from emile.extractors.encoder import Encoder, Encoding
+from emile.extractors.encoding.checkpoint import Affine, Checkpoint
+from emile.extractors.encoding.encoder import Encoder, Encoding
+from emile.extractors.encoding.tower import Linear, Tower
+from emile.extractors.encoding.tuning import Tensors, quickest, thinned
 from emile.extractors.hub import DEVICE
-from emile.extractors.tower import Linear, Tower
-from emile.extractors.tuning import Tensors, quickest, thinned
 from emile.extractors.weight_files import WeightFile
 
 STUDENT_GRID = 9
@@ -82,10 +82,10 @@ class _Corrected:
         return _Frozen.apply(inputs, self._forward, self._backward) + Affine(up, shift)(inputs @ down.T)
 
 
-Lesson = list[tuple[Image.Image, Encoding]]
+Batch = list[tuple[Image.Image, Encoding]]
 
 
-def distil(teacher: Encoder, sizes: Tensors, lessons: Iterable[Lesson], steps: int) -> WeightFile:
+def distil(teacher: Encoder, sizes: Tensors, batches: Iterable[Batch], steps: int) -> WeightFile:
     """Teach the tower to give, from fewer patches and neurons, the embedding and the tokens that the teacher gives."""
     torch.manual_seed(0)
     checkpoint = Checkpoint(teacher.name)
@@ -94,11 +94,11 @@ def distil(teacher: Encoder, sizes: Tensors, lessons: Iterable[Lesson], steps: i
     positions = _on_student_grid(checkpoint.positions()[None], "bicubic")[0].contiguous().requires_grad_()
     tower = Tower(checkpoint, linears, positions)
     learned = [tensor for linear in linears.values() for tensor in linear.learned]
-    groups = [{"params": learned}, {"params": [positions], "lr": RATE / 3}]
+    groups: list[dict[str, Any]] = [{"params": learned}, {"params": [positions], "lr": RATE / 3}]
     optimiser = torch.optim.Adam(groups, RATE, betas=(0.8, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 20, 1 - step / steps))
-    for lesson in lessons:
-        _loss(tower, teacher.pool, lesson).backward()
+    for batch in batches:
+        _loss(tower, teacher.pool, batch).backward()
         torch.nn.utils.clip_grad_norm_([*learned, positions], 0.01)
         optimiser.step()
         optimiser.zero_grad()
@@ -122,10 +122,10 @@ def overshared(own: Tensor, wanted: Tensor) -> Tensor:
     return min(shares, key=lambda share: float(nearness(normalize(own - share)) - nearness(wanted)) ** 2)
 
 
-def _loss(tower: Tower, pool: Callable[[Tensor], Tensor], lesson: Lesson) -> Tensor:
+def _loss(tower: Tower, pool: Callable[[Tensor], Tensor], batch: Batch) -> Tensor:
     """The tokens tell far more of each picture than the embedding, which is all that is used afterwards."""
-    middle, last = tower([image for image, _ in lesson])
-    wanted = [encoding for _, encoding in lesson]
+    middle, last = tower([image for image, _ in batch])
+    wanted = [encoding for _, encoding in batch]
     likeness = cosine_similarity(pool(last), torch.stack([one.embedding for one in wanted])).mean()
     for own, theirs in ((middle, [one.middle for one in wanted]), (last, [one.tokens for one in wanted])):
         alike = cosine_similarity(own, _on_student_grid(torch.stack(theirs), "bilinear"), dim=-1)

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from emile import Library
-from emile.extractors.streams import streams
+from emile.extractors.encoding.streams import streams
 from emile.kg.pictures import get_reading
 from emile.kg.store import Store
 from emile.progress import Progress

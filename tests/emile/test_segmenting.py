@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks.pages import cut_outs
 from emile import Library
-from emile.extractors.cutting import Cutting
-from emile.extractors.figures import embed_cut_outs, figures_of, with_figures
+from emile.extractors.segments.cutting import Cutting
+from emile.extractors.segments.figures import embed_cut_outs, figures_of, with_figures
 from emile.kg.pictures import get_reading
 from emile.kg.store import Store
 from emile.loaders.pictures import decode, picture_id

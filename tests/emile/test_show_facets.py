@@ -7,7 +7,7 @@ from PIL import Image
 
 from benchmarks import classed
 from emile import Library
-from emile.cli.report import print_report
+from emile.cli.showing import print_report
 from emile.kg.pictures import file_stamp, put_file
 from emile.shelf import Shelf
 

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from benchmarks.stand_ins import paint
-from emile.extractors.facets import Facet, Facets
+from emile.extractors.concept_prompts import pack_facets
+from emile.extractors.facets.heads import Facet, Facets
 from emile.extractors.prompts import unit
-from emile.extractors.training.facet_head import Lesson, Recipe, choose_recipe
+from emile.extractors.training.facet_head import Recipe, Targets, choose_recipe
 from emile.extractors.training.fitting import FOLDS, folds
 from emile.extractors.training.likeness import Gatekeeper, duplicates, joined
 from emile.extractors.weight_files import DEFAULT_ENCODER
-from emile.extractors.wording import pack_facets
 from emile.ontology.errors import InputError
 from emile.ontology.values import Box, Channel, Effort, Observation, Picture, Reading
 from emile.ontology.vocabulary import Vocabulary
@@ -34,11 +34,11 @@ def one_hot(classes):
 
 
 def learned(classes, noise, strict=None):
-    vectors, lesson = around(classes, noise), Lesson(one_hot(classes), False)
-    recipe, _ = choose_recipe(vectors[:, None], lesson, folds(range(len(classes)), lesson.truth))
-    gate = Gatekeeper(vectors, lesson.truth, np.arange(len(classes)), strict).gate
+    vectors, targets = around(classes, noise), Targets(one_hot(classes), False)
+    recipe, _ = choose_recipe(vectors[:, None], targets, folds(range(len(classes)), targets.truth))
+    gate = Gatekeeper(vectors, targets.truth, np.arange(len(classes)), strict).gate
     ids = tuple(f"f.c{n}" for n in range(max(classes) + 1))
-    return Facet("f", ids, np.arange(len(ids)), recipe.fit(vectors[:, None], lesson), gate, 0.6, False, "e", "m")
+    return Facet("f", ids, np.arange(len(ids)), recipe.fit(vectors[:, None], targets), gate, 0.6, False, "e", "m")
 
 
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 3)), min_size=1, max_size=60))
@@ -84,22 +84,22 @@ def test_broad_classes_answer_for_pictures_farther_off_than_any_of_training():
 
 
 def test_labels_that_mean_nothing_give_no_confidence():
-    vectors, lesson = around([0] * 100, 1.0), Lesson(one_hot(np.arange(100) % 4), False)
-    _, chances = choose_recipe(vectors[:, None], lesson, folds(range(100), lesson.truth))
+    vectors, targets = around([0] * 100, 1.0), Targets(one_hot(np.arange(100) % 4), False)
+    _, chances = choose_recipe(vectors[:, None], targets, folds(range(100), targets.truth))
     assert chances.max() < 0.6
 
 
 def test_a_rare_class_counts_as_much_as_a_common_one():
     classes = [0] * 200 + [1] * 10
-    head = Recipe(0.3).fit(around(classes, 2.5)[:, None], Lesson(one_hot(classes), False))
+    head = Recipe(0.3).fit(around(classes, 2.5)[:, None], Targets(one_hot(classes), False))
     assert (head.chances(around([1] * 100, 2.5, 2)[:, None]).argmax(1) == 1).mean() > 0.6
 
 
 @pytest.mark.parametrize(("order", "used"), [([0, 1, 2], True), ([1, 2, 0], False)])
 def test_prompts_are_used_only_where_they_help(order, used):
     classes = np.repeat([0, 1, 2], 8)
-    lesson = Lesson(one_hot(classes), False)
-    recipe, _ = choose_recipe(around(classes, 2.0)[:, None], lesson, folds(range(24), lesson.truth), CENTRES[order])
+    targets = Targets(one_hot(classes), False)
+    recipe, _ = choose_recipe(around(classes, 2.0)[:, None], targets, folds(range(24), targets.truth), CENTRES[order])
     assert (recipe.prompts is not None) == used
 
 
@@ -107,11 +107,11 @@ def test_the_second_stage_learns_which_views_to_trust():
     """The last view misleads, which the mean of the views cannot know."""
     classes = np.arange(300) % 2
     views = np.stack([around(classes, 0.5, 1), around(classes, 0.5, 2), around(1 - classes, 0.5, 3)], axis=1)
-    lesson = Lesson(one_hot(classes), False)
-    recipe, chances = choose_recipe(views, lesson, folds(range(300), lesson.truth))
-    head = recipe.fit(views, lesson)
+    targets = Targets(one_hot(classes), False)
+    recipe, chances = choose_recipe(views, targets, folds(range(300), targets.truth))
+    head = recipe.fit(views, targets)
     assert (chances.argmax(1) == classes).mean() > 0.95
-    assert head.chances(views)[lesson.truth].mean() >= replace(head, second=None).chances(views)[lesson.truth].mean()
+    assert head.chances(views)[targets.truth].mean() >= replace(head, second=None).chances(views)[targets.truth].mean()
 
 
 def reading(whole, people, extractor, encoder="e"):

@@ -9,9 +9,9 @@ import torch
 from PIL import Image
 
 from benchmarks.stand_ins import paint
-from emile.extractors.backbones import Backbone
-from emile.extractors.probe import attention_map
-from emile.extractors.training.facet_head import Lesson
+from emile.extractors.facets.backbones import Backbone
+from emile.extractors.facets.probe import attention_map
+from emile.extractors.training.facet_head import Targets
 from emile.extractors.training.fine_tune_options import FineTune
 from emile.extractors.training.fine_tuning import PATIENCE, FineTuner
 from emile.extractors.weight_files import WeightFile
@@ -81,9 +81,9 @@ def tune(tmp_path):
     shades = np.random.default_rng(0).integers(60, 190, (60, 3))
 
     def tune(classes, checkpoint, **options):
-        backbone, lesson = Backbone.pretrained(folder), Lesson(np.eye(2, dtype=bool)[classes(shades) * 1], False)
+        backbone, targets = Backbone.pretrained(folder), Targets(np.eye(2, dtype=bool)[classes(shades) * 1], False)
         how, picture = FineTune(folder, **options), lambda n: Image.new("RGB", (32, 32), tuple(shades[n]))
-        tuner = FineTuner(backbone, how, picture, lesson, False, lambda *_: None)
+        tuner = FineTuner(backbone, how, picture, targets, False, lambda *_: None)
         return tuner.run(np.arange(40), np.arange(40, 60), tmp_path / checkpoint), backbone.arrays
 
     tune.untouched = Backbone.pretrained(folder).arrays

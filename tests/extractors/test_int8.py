@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emile.extractors.int8 import AVAILABLE, Int8Linear
+from emile.extractors.encoding.int8 import AVAILABLE, Int8Linear
 
 pytestmark = pytest.mark.skipif(not AVAILABLE, reason="eight bits are used only on an x86 processor with AVX2")
 

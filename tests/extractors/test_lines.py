@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from benchmarks.doodles import doodle, drawing, photograph
-from emile.extractors.line_maps import COARSE, LineMaps
-from emile.extractors.lines import extent, trace
 from emile.extractors.parts.sketchify import Style, sketchify
 from emile.extractors.parts.views import View
-from emile.extractors.sketch_matching import Sketch
+from emile.extractors.sketches.line_maps import COARSE, LineMaps
+from emile.extractors.sketches.lines import extent, trace
+from emile.extractors.sketches.matching import Sketch
 
 INK = cv2.resize((doodle("boat", 0) > 0).astype(np.float32), (600, 600))[..., None]
 

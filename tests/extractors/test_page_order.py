@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from emile.extractors.page import Page, Rule
-from emile.extractors.reading_order import reading_order
-from emile.extractors.wholeness import grade
+from emile.extractors.segments.page import Page, Rule
+from emile.extractors.segments.reading_order import reading_order
+from emile.extractors.segments.wholeness import grade
 from emile.ontology.settings import Order
 from emile.ontology.values import Box
 

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from scipy.special import expit
 
-from emile.extractors.probe import CELLS, hidden, occlusion_map, share_within
+from emile.extractors.facets.probe import CELLS, hidden, occlusion_map, share_within
 from emile.ontology.values import Box
 
 SPOT = Box(5 / CELLS, 1 / CELLS, 6 / CELLS, 2 / CELLS)

@@ -14,14 +14,14 @@ from PIL import Image
 
 from emile.extractors import detr
 from emile.extractors.classifier import Classifier
+from emile.extractors.concept_prompts import all_prompts
 from emile.extractors.detector import concept_for, file_detector
 from emile.extractors.hub import load_pretrained, model_folder
 from emile.extractors.looking import Looker
 from emile.extractors.prompts import SHIPPED_PROMPTS, _run_text_tower, embed_texts, prompt_key
-from emile.extractors.regions import KEPT
+from emile.extractors.region_namer import KEPT
 from emile.extractors.versions import pose_is_installed
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
-from emile.extractors.wording import all_prompts
 from emile.extractors.yolo import ultralytics
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError

@@ -8,11 +8,11 @@ from PIL import Image
 from transformers import SiglipVisionConfig, SiglipVisionModel
 
 from benchmarks.stand_ins import paint
-from emile.extractors.checkpoint import Checkpoint
-from emile.extractors.encoder import Encoder
+from emile.extractors.encoding.checkpoint import Checkpoint
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.tuning import tensors_of, tuned_tower
 from emile.extractors.hub import DEVICE
 from emile.extractors.training.tuning import STUDENT_GRID, distil, measure_channels, overshared
-from emile.extractors.tuning import tensors_of, tuned_tower
 from emile.extractors.weight_files import WeightFile
 from emile.ontology.errors import EmileError
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emile.extractors.windows import box_around, box_masks, spot_at
+from emile.extractors.encoding.windows import box_around, box_masks, spot_at
 from emile.ontology.values import Box
 
 

@@ -13,7 +13,7 @@ import pytest
 from benchmarks.synthetic import fill
 from emile.kg import artworks, oxigraph, pictures
 from emile.kg.graph import TABLE, owned_rows
-from emile.kg.oxigraph import discard, snapshot
+from emile.kg.oxigraph import snapshot
 from emile.kg.rdf import Mapping
 from emile.kg.store import Store
 from emile.ontology.prefixes import PREFIXES
@@ -81,7 +81,7 @@ def test_a_reader_keeps_its_state_until_the_snapshot_expires(small, knowledge):
     assert len(select(new, WORKS)) == 11
 
 
-@pytest.mark.parametrize("harm", ["lost", "cut", "overwritten", "discarded"])
+@pytest.mark.parametrize("harm", ["lost", "cut", "overwritten"])
 def test_a_damaged_index_is_rebuilt(small, knowledge, harm):
     folder = snapshot(small, knowledge)
     largest = max(folder.glob("*.sst"), key=lambda path: path.stat().st_size)
@@ -90,9 +90,6 @@ def test_a_damaged_index_is_rebuilt(small, knowledge, harm):
     else:
         status = largest.stat()
         largest.write_bytes(b"" if harm == "cut" else bytes(status.st_size))
-        if harm == "discarded":  # as a failing disk does it, leaving no trace
-            os.utime(largest, ns=(status.st_atime_ns, status.st_mtime_ns))
-            discard(folder)
     assert len(select(snapshot(small, knowledge), WORKS)) == 12
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from emile.loaders.class_labels import Layout, read_labelled
+from emile.loaders.class_labels import TableShape, read_labelled
 from emile.ontology.errors import EmileError, InputError, UsageError
 from emile.ontology.values import Box
 
@@ -21,7 +21,7 @@ def files(tmp_path):
 def read(tmp_path):
     def read(text, name="genre", **layout):
         (tmp_path / "table.csv").write_text(text, "utf-8")
-        return read_labelled(tmp_path / "table.csv", name, Layout(**layout))
+        return read_labelled(tmp_path / "table.csv", name, TableShape(**layout))
 
     return read
 
@@ -113,11 +113,11 @@ def test_class_folders(files, tmp_path):
     files("train/Still Life/more/a.jpg", "test/portrait/b.PNG", "portrait/notes.txt", "loose.jpg", ".git/c.jpg")
     files("codex/genre/nude/d.jpg")
     (tmp_path / "descriptions.csv").write_text("class,description\nstill_life,things on a table\n")
-    labelled = read_labelled(tmp_path, "genre", Layout())
+    labelled = read_labelled(tmp_path, "genre", TableShape())
     assert sorted(label for _, label in found(labelled, tmp_path)) == ["Still Life", "nude", "portrait"]
     assert (labelled.unlabelled, labelled.descriptions) == (1, {"still_life": "things on a table"})
     with pytest.raises(UsageError, match="are for a table"):
-        read_labelled(tmp_path, "genre", Layout(column="style"))
+        read_labelled(tmp_path, "genre", TableShape(column="style"))
 
 
 def test_a_description_column_counts_only_if_it_describes_the_classes(files, read):

@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image
 
-from emile.loaders.captions import embedded_caption
+from emile.loaders.embedded_captions import embedded_caption
 from emile.loaders.labels import label_rows, read_yolo
 from emile.ontology.errors import InputError
 from emile.ontology.values import Box

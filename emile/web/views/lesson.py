@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from emile.explanation import Explanation
+from emile.explanation import GUESSES, HINTED, REASONS_AGAINST, REASONS_FOR, WORTH_A_GUESS, WORTH_COMPARING, Explanation
 from emile.kg.captions import Captioner
 from emile.kg.findings import Person
 from emile.ontology.values import Channel, Claim, Decision, Kind, Relation
@@ -14,10 +14,7 @@ from emile.web.images import Source
 from emile.web.views.cards import Term, artwork_url, term
 from emile.web.views.plates import Plate, best_sightings, heat_mark, person_mark, plates
 
-GUESSES = 3
-WORTH_A_GUESS, WORTH_COMPARING, HINTED = 0.05, 0.15, 0.4
 USUAL, MOST_MISSED = 0.5, 4  # the weight from which an attribute that was not found is named, and how many are
-REASONS_FOR, REASONS_AGAINST = 5, 3
 
 Standing = Literal["sure", "guess", "rejected"]
 

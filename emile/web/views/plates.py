@@ -3,19 +3,16 @@
 Each thing drawn has a `mark`, and a sentence of the reading lists the marks that it `lights`.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from emile.explanation import Explanation
-from emile.extractors.postures import BONES
+from emile.extractors.postures import limbs
 from emile.kg.findings import Sighting
 from emile.kg.pictures import picture_path
 from emile.ontology.regions import Ring
 from emile.ontology.values import Box, Kind, Reading
 from emile.web.images import Source, heat_image
-
-CLEAR = 0.5  # the visibility from which a limb is drawn
 
 
 @dataclass(frozen=True)
@@ -123,9 +120,4 @@ def _skeletons(reading: Reading) -> list[Skeleton]:
     for o in reading.observations:
         if o.extractor == "pose" and o.detail:
             poses.setdefault(o.detail, []).append(o.concept)
-    found = []
-    for landmarks, marks in poses.items():
-        points = json.loads(landmarks)
-        ends = [(points[a], points[b]) for a, b in BONES]
-        found.append(Skeleton(marks, [(a[0], a[1], b[0], b[1]) for a, b in ends if min(a[2], b[2]) >= CLEAR]))
-    return [skeleton for skeleton in found if skeleton.limbs]
+    return [Skeleton(marks, clear) for landmarks, marks in poses.items() if (clear := limbs(landmarks))]

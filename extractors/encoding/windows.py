@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from scipy import ndimage
 
-from emile.extractors.encoder import Encoder, Encoding
+from emile.extractors.encoding.encoder import Encoder, Encoding
 from emile.ontology.values import Box
 
 SIZES = ((2, 1), (4, 2), (8, 3))  # the side and stride of each scale, in patches

@@ -1,33 +1,27 @@
 """Draws the evidence on a picture. Crops are cut here, on demand, and never stored in the library."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from emile.extractors.postures import BONES
+from emile.explanation import HINTED, Explanation
+from emile.extractors.postures import limbs
 from emile.kg.findings import Sighting
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError, UsageError
 from emile.ontology.values import Box, Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON
 
-if TYPE_CHECKING:
-    from emile.explanation import Explanation
-
 SIDE_PX, CROP_SOURCE_PX = 1400, 4000
-HINTED = 0.4  # a symbol that is not asserted is drawn, with a question mark, from this confidence
-CLEAR = 0.5  # the visibility from which a limb is drawn
 NAMED, SURE, UNSURE, UNNAMED, LIMB, HOT = "#4dd2ff", "#ffd400", "#ffb3a7", "#b0b0b0", "#7dff8a", (255, 60, 0)
 TINTS = ("#ff8a3d", "#4dd2ff", "#7de08a", "#ff8ad8", "#ffd400", "#b39dff", "#2ec4b6", "#ff6b6b")
 
 
-def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path) -> list[Path]:
+def draw(explanation: Explanation, paths: Sequence[Path | None], folder: Path) -> list[Path]:
     if not paths:
         raise UsageError(f"{explanation.artwork.id} has no picture to draw on")
     written = []
@@ -46,7 +40,7 @@ def draw(explanation: "Explanation", paths: Sequence[Path | None], folder: Path)
 
 
 def _images(
-    explanation: "Explanation", reading: Reading, full: Image.Image, view: int
+    explanation: Explanation, reading: Reading, full: Image.Image, view: int
 ) -> Iterator[tuple[str, Image.Image]]:
     scale = SIDE_PX / max(full.size)
     image = full.resize((max(round(full.width * scale), 1), max(round(full.height * scale), 1)))
@@ -108,10 +102,8 @@ def _with_boxes(image: Image.Image, boxes: Sequence[tuple[Box, str, str]], poses
     drawn = image.copy()
     pen = ImageDraw.Draw(drawn)
     for pose in poses:
-        marks = np.array(json.loads(pose.detail))
-        for ends in map(list, BONES):
-            if marks[ends, 2].min() >= CLEAR:
-                pen.line((marks[ends, :2] * image.size).ravel().tolist(), LIMB, 3)
+        for limb in limbs(pose.detail):
+            pen.line(np.multiply(limb, image.size * 2).tolist(), LIMB, 3)
     for box, _, colour in boxes:
         pen.rectangle(box.pixels(image.size), outline=colour, width=4 if colour in {NAMED, SURE} else 2)
     return _labelled(drawn, boxes)

@@ -11,18 +11,25 @@ from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
-from emile.extractors.cutting import GAP, SURE, Cut, Cutting, Proposal, Verdict
+from emile.extractors.concept_prompts import embed_plain
 from emile.extractors.detector import Detector, token_detector
 from emile.extractors.detr import Detr
-from emile.extractors.figures import cut_out, embed_cut_outs, encoder_called, figures_of, on_white, with_figures
 from emile.extractors.outlines import mask_box, mask_outline
-from emile.extractors.page import Page
-from emile.extractors.reading_order import reading_order
-from emile.extractors.sam import NAME, Sam
+from emile.extractors.segments.cutting import GAP, SURE, Cut, Cutting, Proposal, Verdict
+from emile.extractors.segments.figures import (
+    cut_out,
+    embed_cut_outs,
+    encoder_called,
+    figures_of,
+    on_white,
+    with_figures,
+)
+from emile.extractors.segments.page import Page
+from emile.extractors.segments.reading_order import reading_order
+from emile.extractors.segments.sam import NAME, Sam
+from emile.extractors.segments.wholeness import grade, pieces
 from emile.extractors.sight import Sight
 from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFolders
-from emile.extractors.wholeness import grade, pieces
-from emile.extractors.wording import embed_plain
 from emile.ontology.regions import SEGMENT, Region
 from emile.ontology.settings import Order
 from emile.ontology.values import Box, Channel, Observation, Reading

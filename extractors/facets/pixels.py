@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from emile.extractors.facets import FINE_TUNED, Facet, model_name
+from emile.extractors.facets.heads import FINE_TUNED, Facet, model_name
 from emile.extractors.model_files import ModelHeader
 from emile.extractors.weight_files import WeightFile
 from emile.ontology.errors import InputError
@@ -17,8 +17,8 @@ from emile.ontology.regions import Region
 from emile.ontology.values import Box, Observation, Reading
 
 if TYPE_CHECKING:
-    from emile.extractors.backbones import Backbone
-    from emile.extractors.encoder import Encoder
+    from emile.extractors.encoding.encoder import Encoder
+    from emile.extractors.facets.backbones import Backbone
 
 # The four quarters and the centre.
 CROPS = tuple(Box(x, y, x + 0.5, y + 0.5) for x, y in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5), (0.25, 0.25)))
@@ -61,8 +61,8 @@ class PixelFacet:
 
     @cached_property
     def network(self) -> "Backbone | Encoder":
-        from emile.extractors.backbones import Backbone
-        from emile.extractors.encoder import Encoder
+        from emile.extractors.encoding.encoder import Encoder
+        from emile.extractors.facets.backbones import Backbone
 
         if not (plan := self._header.notes.get("backbone")):
             return Encoder(self.facet.encoder)
@@ -74,9 +74,8 @@ class PixelFacet:
 
 def _figure(image: Image.Image, person: Observation | None) -> Image.Image:
     """One that was cut out is put on white."""
-    if person and (region := Region.of(person)):
-        mask = Image.new("1", image.size)
-        for ring in region.outline:
-            ImageDraw.Draw(mask).polygon([(x * image.width, y * image.height) for x, y in ring], 1)
-        image = Image.composite(image, Image.new("RGB", image.size, "white"), mask)
+    if person and Region.of(person):
+        from emile.extractors.segments.figures import cut_out
+
+        return cut_out(image, person).convert("RGB")
     return cropped(image, person.box if person else None)

@@ -9,8 +9,8 @@ from captum.attr import LayerGradientXActivation, Occlusion
 from PIL import Image
 from torch import Tensor
 
-from emile.extractors.backbones import Backbone
-from emile.extractors.encoder import Encoder
+from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.facets.backbones import Backbone
 from emile.ontology.values import Box
 
 CELLS, WINDOW = 7, 2  # a window of 2 by 2 cells slides over 7 by 7, so a map costs 36 passes

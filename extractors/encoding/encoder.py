@@ -8,10 +8,10 @@ from PIL import Image
 from torch import Tensor
 from torch.nn.functional import gelu, layer_norm, normalize
 
-from emile.extractors.checkpoint import Checkpoint
+from emile.extractors.encoding.checkpoint import Checkpoint
+from emile.extractors.encoding.tower import Linear
+from emile.extractors.encoding.tuning import quickest, tensors_of, tuned_tower
 from emile.extractors.hub import DEVICE
-from emile.extractors.tower import Linear
-from emile.extractors.tuning import quickest, tensors_of, tuned_tower
 from emile.extractors.versions import tuning_file
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from emile.extractors.page import Rule
+from emile.extractors.segments.page import Rule
 from emile.ontology.settings import Order
 from emile.ontology.values import Box
 

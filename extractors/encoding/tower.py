@@ -1,6 +1,7 @@
 """The layers of the vision transformer, over matrices that may be plain, quantised or in training."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -8,10 +9,12 @@ from PIL import Image
 from torch import Tensor
 from torch.nn.functional import gelu, layer_norm, scaled_dot_product_attention, unfold
 
-from emile.extractors.checkpoint import Checkpoint
+from emile.extractors.encoding.checkpoint import Checkpoint
 from emile.extractors.hub import DEVICE
 
-Linear = Callable[[Tensor], Tensor]
+
+class Linear(Protocol):
+    def __call__(self, inputs: Tensor, /) -> Tensor: ...
 
 
 class Tower:

@@ -14,8 +14,8 @@ from PIL import Image
 from scipy import ndimage
 
 from emile.extractors.outlines import mask_box
-from emile.extractors.page import SMALLEST_THING
-from emile.extractors.sam import Masks, Sam
+from emile.extractors.segments.page import SMALLEST_THING
+from emile.extractors.segments.sam import Masks, Sam
 from emile.ontology.values import Box
 
 MOST_JUDGED = 200  # things of one page, the largest first; each takes a pass of the encoder
@@ -82,7 +82,7 @@ class Cutting:
         """The surer of two keeps what both claim, but a child is cut out of the arms that hold it."""
         area = cut.mask.sum()
         rivals = [other for other in self._found if on_page or not _is_held(cut, other)]
-        free = cut.mask & ~np.any([other.mask for other in rivals] or [False], axis=0)
+        free = cut.mask & ~np.any([other.mask for other in rivals], axis=0)
         if free.sum() < (1 - TAKEN) * area or not (free := _without_crumbs(free)).any():
             return
         needed = PLAINLY if cut.confidence < SURE else 0.5 if on_page else SIGN

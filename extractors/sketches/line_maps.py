@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from emile.extractors.lines import resized
+from emile.extractors.sketches.lines import resized
 
 VERSION = 1  # raise it when the maps change, so that indexes are made again
 SIDE_PX = 240

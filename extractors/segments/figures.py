@@ -7,14 +7,14 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from emile.extractors.encoder import Encoder
+from emile.extractors.bearers import bearer
+from emile.extractors.encoding.encoder import Encoder
 from emile.extractors.layout import Layout
 from emile.ontology.regions import SEGMENT, Region
 from emile.ontology.values import Box, Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
 
 SAME_PERSON_IOU = 0.4
-WORN = 0.7  # of a symbol's box that lies in its bearer's
 
 
 def figures_of(observations: Sequence[Observation]) -> list[Observation]:
@@ -86,14 +86,3 @@ def with_figures(
 def _successor(person: Box | None, figures: Sequence[Observation]) -> int | None:
     overlaps = [(figure.box.iou(person), figure.person) for figure in figures if figure.box and person]
     return max((pair for pair in overlaps if pair[0] >= SAME_PERSON_IOU), default=(0, None))[1]
-
-
-def bearer(symbol: Observation, people: Sequence[Observation]) -> int | None:
-    """The smallest sure person whose box, with some room for a halo or a staff, holds most of the symbol."""
-    holding = [
-        (person.box.area, person.person)
-        for person in people
-        if person.asserted and person.box and symbol.box
-        and person.box.grown(0.15).shared_area(symbol.box) >= WORN * symbol.box.area
-    ]  # fmt: skip
-    return min(holding, default=(0.0, None))[1]

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, softmax
 
+from emile.extractors.concept_prompts import PackFacet, pack_facets
 from emile.extractors.model_files import ModelHeader, model_files
 from emile.extractors.prompts import embed_texts
 from emile.extractors.weight_files import WeightFile
-from emile.extractors.wording import PackFacet, pack_facets
 from emile.ontology.errors import InputError
 from emile.ontology.regions import SEGMENT
 from emile.ontology.tables import column_key

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from emile.extractors import int8
-from emile.extractors.checkpoint import Affine, Checkpoint
+from emile.extractors.encoding import int8
+from emile.extractors.encoding.checkpoint import Affine, Checkpoint
+from emile.extractors.encoding.tower import Linear, Tower
 from emile.extractors.hub import DEVICE
-from emile.extractors.tower import Linear, Tower
 from emile.extractors.weight_files import WeightFile
 
 Tensors = Mapping[str, Tensor]

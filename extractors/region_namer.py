@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_softmax
 
+from emile.extractors.concept_prompts import embed_concepts, embed_plain
+from emile.extractors.encoding.windows import Windows, box_around
 from emile.extractors.sight import Sight
 from emile.extractors.weight_files import SHIPPED, WeightFile, WeightFolders
-from emile.extractors.windows import Windows, box_around
-from emile.extractors.wording import embed_concepts, embed_plain
 from emile.ontology.values import Channel, Kind, Observation
 from emile.ontology.vocabulary import Vocabulary
 

@@ -7,8 +7,17 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from emile.extractors.line_maps import COARSE, DIRECTIONS, FINE, STEPS, LineMaps, contrasted, fitted, sketch_energy
-from emile.extractors.lines import extent
+from emile.extractors.sketches.line_maps import (
+    COARSE,
+    DIRECTIONS,
+    FINE,
+    STEPS,
+    LineMaps,
+    contrasted,
+    fitted,
+    sketch_energy,
+)
+from emile.extractors.sketches.lines import extent
 from emile.ontology.values import Box
 
 SIDES = (18, 16, 14, 12, 10, 9, 8, 7, 6, 5)  # the sketch's longer side, in coarse cells

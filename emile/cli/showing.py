@@ -6,18 +6,13 @@ import textwrap
 from collections.abc import Iterator
 
 from emile.cli.output import printable
-from emile.explanation import Explanation
+from emile.explanation import GUESSES, HINTED, REASONS_AGAINST, REASONS_FOR, WORTH_A_GUESS, WORTH_COMPARING, Explanation
 from emile.kg.findings import Sighting
 from emile.ontology.values import Box, Claim, Kind
 from emile.queries.explaining import percent
 
-GUESSES = 3
-WORTH_A_GUESS, WORTH_COMPARING = 0.05, 0.15
-HINTED = 0.4  # for symbols and poses
-REASONS_FOR, REASONS_AGAINST = 5, 3
 
-
-def print_report(reading: Explanation) -> None:
+def print_explanation(reading: Explanation) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
     for line in map(printable, _lines(reading)):
         indent = " " * (len(line) - len(line.lstrip()) + 2)

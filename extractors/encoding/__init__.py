@@ -1,0 +1,1 @@
+"""The encoder: its weights, its layers, and what makes them quick."""

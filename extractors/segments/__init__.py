@@ -1,0 +1,1 @@
+"""Cuts figures out of pages and paintings, grades them, and puts them in order."""

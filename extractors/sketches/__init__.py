@@ -1,0 +1,1 @@
+"""Pictures as lines, and the search that lays a sketch over them."""
