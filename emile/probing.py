@@ -12,7 +12,7 @@ import pandas as pd
 from PIL import Image, ImageDraw
 
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.encoder import Encoder, encoder_called
 from emile.extractors.facets.backbones import Backbone
 from emile.extractors.facets.heads import FINE_TUNED, UNKNOWN
 from emile.extractors.facets.pixels import PixelFacet
@@ -127,7 +127,7 @@ class Prober:
 
     @cached_property
     def _network(self) -> Backbone | Encoder:
-        return self._pixels.network if self._pixels else Encoder(self._encoder_name)
+        return self._pixels.network if self._pixels else encoder_called(self._encoder_name)
 
 
 def _draw(image: Image.Image, heat: np.ndarray, boxes: Sequence[Box], path: Path) -> None:

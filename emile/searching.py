@@ -34,9 +34,9 @@ def picture_vector(path: Path, encoder: str) -> np.ndarray:
     from emile.loaders.pictures import decode
 
     image = decode(path).image  # first, so that a bad file is refused before the model loads
-    from emile.extractors.encoding.encoder import Encoder
+    from emile.extractors.encoding.encoder import encoder_called
 
-    return Encoder(encoder).embed([image])[0].cpu().numpy()
+    return encoder_called(encoder).embed([image])[0].cpu().numpy()
 
 
 def by_vector(shelf: Shelf, among: list[str] | None, vector: np.ndarray, filters: Filters, limit: int) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from emile.extractors.bearers import bearer
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoding.encoder import Encoder, Encoding
+from emile.extractors.encoding.encoder import Encoding, encoder_called
 from emile.extractors.hub import DEVICE
 from emile.extractors.layout import Layout
 from emile.extractors.pose import PoseReader
@@ -32,7 +32,7 @@ class Looker:
     def __init__(
         self, vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None = None
     ) -> None:
-        self.vocabulary, self.encoder = vocabulary, Encoder(folders.encoder, fast=effort == Effort.FAST)
+        self.vocabulary, self.encoder = vocabulary, encoder_called(folders.encoder, fast=effort == Effort.FAST)
         # On a processor, a few hundred tokens fill a matrix product, and more only overflow the cache.
         self.batch = 32 if DEVICE.type == "cuda" else 2 if effort == Effort.FAST else 1
         classifier = Classifier(vocabulary, folders)

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,9 @@ class Landmarker:
         return Body(number, box, marks[:, :2], marks[:, 2], image.size)
 
 
+_landmarker = cache(Landmarker)
+
+
 class PoseReader:
     """Geometry proposes a pose. A logistic model says how likely it is right, from how clear the landmarks are
     and how much the person's embedding is like the pose's description."""
@@ -77,7 +81,7 @@ class PoseReader:
         prompts = embed_concepts(vocabulary, poses, folders.encoder)
         self._prompts = dict(zip((pose.id for pose in poses), prompts - prompts.mean(0), strict=True))
         self._file: WeightFile | None = folders.find("poses")
-        self._landmarker = Landmarker()
+        self._landmarker = _landmarker()
         self.model = f"mediapipe-{version('mediapipe')}+{self._file.version if self._file else 'rules'}"
 
     def proposals(self, sight: Sight) -> Iterator[tuple[str, Box, Body, np.ndarray]]:

@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
 from emile.ontology.folders import cache_folder
 
+if TYPE_CHECKING:
+    from emile.extractors.encoding.text_tower import TextTower
+
 SHIPPED_PROMPTS = SHIPPED / "prompts.safetensors"
-TOKENS = 64  # SigLIP was trained on lower-case text padded to this length
 BATCH = 32
 
 
@@ -32,7 +34,7 @@ def embed_texts(texts: Sequence[str], encoder: str) -> np.ndarray:
         new = [key for key in missing if key not in known]
         for start in range(0, len(new), BATCH):
             keys = new[start : start + BATCH]
-            for key, vector in zip(keys, _run_text_tower([missing[key] for key in keys], encoder), strict=True):
+            for key, vector in zip(keys, _text_tower(encoder).embed([missing[key] for key in keys]), strict=True):
                 WeightFile({"vectors": vector[None]}, {}).write(folder / f"{key}.safetensors")
                 known[key] = vector.astype(np.float16).astype(np.float32)
     return np.stack([known[prompt_key(text)] for text in texts])
@@ -58,22 +60,7 @@ def _shipped() -> dict[str, np.ndarray]:
 
 
 @cache
-def _text_tower(encoder: str) -> tuple[Any, Any]:
-    from tokenizers import Tokenizer
-    from transformers import SiglipTextModel
+def _text_tower(encoder: str) -> "TextTower":
+    from emile.extractors.encoding.text_tower import TextTower
 
-    from emile.extractors.hub import load_pretrained, model_folder
-
-    tokenizer = Tokenizer.from_file(str(model_folder(encoder) / "tokenizer.json"))
-    tokenizer.enable_padding(length=TOKENS, pad_id=tokenizer.token_to_id("<pad>"))
-    tokenizer.enable_truncation(TOKENS)
-    return tokenizer, load_pretrained(SiglipTextModel, encoder)
-
-
-def _run_text_tower(texts: list[str], encoder: str) -> np.ndarray:
-    import torch
-
-    tokenizer, model = _text_tower(encoder)
-    ids = torch.tensor([text.ids for text in tokenizer.encode_batch([text.lower() for text in texts])])
-    with torch.no_grad():
-        return unit(model(ids.to(model.device)).pooler_output.cpu().numpy())
+    return TextTower(encoder)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.encoding.windows import pool_windows
 from emile.extractors.looking import Looker
 from emile.extractors.pose import PoseReader
@@ -33,7 +33,7 @@ def train_symbols(
 ) -> WeightFile:
     vocabulary, folders = shelf.knowledge.vocabulary, shelf.weight_folders(encoder)
     marked = _marked(table, pictures, Kind.SYMBOL, vocabulary, progress)
-    cache = TrainingCache(Encoder(folders.encoder))
+    cache = TrainingCache(encoder_called(folders.encoder))
     examples = [
         regions.Example(group, pool_windows(cache.encoder, cache.encoding(image)), spots)
         for image, (group, spots) in marked

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.region_namer import RegionNamer
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.detector import Example, Label, average_precisions, examples_of, fit_detector, teach
@@ -39,7 +39,7 @@ def train_detector(
         random.Random(seed).shuffle(train)
         count = round(HELD_OUT * len(train))
         held, train = train[:count], train[count:]
-    cache = TrainingCache(Encoder(folders.encoder))
+    cache = TrainingCache(encoder_called(folders.encoder))
     namer = RegionNamer(vocabulary, folders)
 
     def examples(part: Part, augment: bool) -> list[Example]:

@@ -182,6 +182,6 @@ class Embedder:
 
     @cached_property
     def _encoder(self) -> "Encoder":
-        from emile.extractors.encoding.encoder import Encoder
+        from emile.extractors.encoding.encoder import encoder_called
 
-        return Encoder(self._name)
+        return encoder_called(self._name)

@@ -141,9 +141,9 @@ class _Training:
     def _cross_validated(self) -> tuple[Head, np.ndarray]:
         features = self._embeddings[:, None]
         if self._how.five_crop:
-            from emile.extractors.encoding.encoder import Encoder
+            from emile.extractors.encoding.encoder import encoder_called
 
-            features = self._features(Encoder(self._encoder))
+            features = self._features(encoder_called(self._encoder))
         advance = partial(self._progress.advance, "Cross-validating")
         recipe, chances = choose_recipe(features, self._targets, self._fold, self._prompts(), advance)
         self._account.from_prompts = recipe.prompts is not None

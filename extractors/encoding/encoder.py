@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 from PIL import Image
@@ -86,3 +87,11 @@ class Encoder:
         widen, narrow = self._for_whole if masks is None else self._for_regions
         normed = layer_norm(residual, (self.width,), *self._norm, self._epsilon)
         return normalize(residual + narrow(gelu(widen(normed))), dim=-1)
+
+
+def encoder_called(name: str, fast: bool = False) -> Encoder:
+    """The last few are kept, so that a server, or a program that ingests picture by picture, loads each once."""
+    return _kept(name, fast)
+
+
+_kept = lru_cache(maxsize=3)(Encoder)

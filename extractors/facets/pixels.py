@@ -61,11 +61,11 @@ class PixelFacet:
 
     @cached_property
     def network(self) -> "Backbone | Encoder":
-        from emile.extractors.encoding.encoder import Encoder
+        from emile.extractors.encoding.encoder import encoder_called
         from emile.extractors.facets.backbones import Backbone
 
         if not (plan := self._header.notes.get("backbone")):
-            return Encoder(self.facet.encoder)
+            return encoder_called(self.facet.encoder)
         try:
             return Backbone.rebuilt(plan, WeightFile.read(self._path).arrays)
         except (KeyError, TypeError, ValueError, RuntimeError) as error:

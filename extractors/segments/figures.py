@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from emile.extractors.bearers import bearer
-from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.layout import Layout
 from emile.ontology.regions import SEGMENT, Region
 from emile.ontology.values import Box, Channel, Kind, Observation, Reading
@@ -37,11 +36,6 @@ def cut_out(image: Image.Image, figure: Observation) -> Image.Image:
 
 def on_white(image: Image.Image, mask: Image.Image) -> Image.Image:
     return Image.composite(image, Image.new("RGB", image.size, "white"), mask)
-
-
-@cache
-def encoder_called(name: str) -> Encoder:
-    return Encoder(name)
 
 
 def embed_cut_outs(images: Sequence[Image.Image], encoder: str) -> np.ndarray:

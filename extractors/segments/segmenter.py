@@ -14,12 +14,12 @@ from scipy.special import expit
 from emile.extractors.concept_prompts import embed_plain
 from emile.extractors.detector import Detector, token_detector
 from emile.extractors.detr import Detr
+from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.outlines import mask_box, mask_outline
 from emile.extractors.segments.cutting import GAP, SURE, Cut, Cutting, Proposal, Verdict
 from emile.extractors.segments.figures import (
     cut_out,
     embed_cut_outs,
-    encoder_called,
     figures_of,
     on_white,
     with_figures,

@@ -16,9 +16,10 @@ from emile.extractors import detr
 from emile.extractors.classifier import Classifier
 from emile.extractors.concept_prompts import all_prompts
 from emile.extractors.detector import concept_for, file_detector
+from emile.extractors.encoding.text_tower import TextTower
 from emile.extractors.hub import load_pretrained, model_folder
 from emile.extractors.looking import Looker
-from emile.extractors.prompts import SHIPPED_PROMPTS, _run_text_tower, embed_texts, prompt_key
+from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
 from emile.extractors.region_namer import KEPT
 from emile.extractors.versions import pose_is_installed
 from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
@@ -46,7 +47,7 @@ def test_every_built_in_prompt_ships_and_is_what_the_text_tower_gives(vocabulary
     prompts = all_prompts(vocabulary)
     assert set(map(prompt_key, prompts)) == set(WeightFile.read(SHIPPED_PROMPTS).notes["keys"])
     assert embed_texts(prompts[:2], DEFAULT_ENCODER) == pytest.approx(
-        _run_text_tower(prompts[:2], DEFAULT_ENCODER), abs=1e-3
+        TextTower(DEFAULT_ENCODER).embed(prompts[:2]), abs=1e-3
     )
 
 

@@ -5,11 +5,12 @@ import json
 import pytest
 import torch
 from PIL import Image
-from transformers import SiglipVisionConfig, SiglipVisionModel
+from transformers import SiglipTextModel, SiglipVisionConfig, SiglipVisionModel
 
-from benchmarks.stand_ins import paint
+from benchmarks.stand_ins import paint, tiny_encoder
 from emile.extractors.encoding.checkpoint import Checkpoint
 from emile.extractors.encoding.encoder import Encoder
+from emile.extractors.encoding.text_tower import TextTower
 from emile.extractors.encoding.tuning import tensors_of, tuned_tower
 from emile.extractors.hub import DEVICE
 from emile.extractors.training.tuning import STUDENT_GRID, distil, measure_channels, overshared
@@ -42,6 +43,16 @@ def test_the_pass_is_that_of_transformers(tmp_path, images, how):
     ours = encoder.encode(images)
     assert torch.allclose(torch.stack([one.tokens for one in ours]), theirs.last_hidden_state, atol=0.02)
     assert torch.allclose(encoder.embed(images), torch.nn.functional.normalize(theirs.pooler_output), atol=0.005)
+
+
+def test_the_text_pass_is_that_of_transformers(tmp_path):
+    tower = TextTower(tiny_encoder(tmp_path))
+    texts = ["Saint Jerome", "", "a ship in a storm, " * 30]
+    theirs = SiglipTextModel.from_pretrained(tmp_path)(tower.token_ids(texts)).pooler_output.detach()
+    assert tower.embed(texts) == pytest.approx(torch.nn.functional.normalize(theirs).numpy(), abs=1e-3)
+    (tmp_path / "tokenizer.json").unlink()
+    with pytest.raises(EmileError, match="tokenizer"):
+        TextTower(str(tmp_path))
 
 
 def test_an_encoder_with_no_student_is_itself_at_the_fast_effort(tmp_path, images):
