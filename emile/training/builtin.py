@@ -1,6 +1,6 @@
 """Rebuilds all that ships in the package: `python -m emile.training.builtin DATA [STEP...]`, or `make weights`.
 
-DATA holds `paintings/train.csv` and `texts/`. docs/models.md says what each step learns from.
+DATA holds `paintings/`, `texts/` and `sketches/`. docs/models.md says what each step learns from.
 """
 
 import sys
@@ -12,7 +12,7 @@ from emile.cli.bar import Bar
 from emile.extractors import training
 from emile.extractors.concept_prompts import all_prompts
 from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
-from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
+from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
 from emile.ontology.settings import BUILT_IN
 from emile.ontology.vocabulary import Vocabulary
 from emile.shelf import Shelf
@@ -43,7 +43,11 @@ def rebuild(data: Path, chosen: list[str]) -> None:
         "poses": lambda train: train.poses(LABELS / "poses.csv", paintings),
         "head": lambda train: train.head(paintings / "train.csv", without=RESEARCH_ONLY),
         "student": lambda _: write_student(paintings / "train.csv", RESEARCH_ONLY, bar),
-    }
+        "people": lambda train: train.parts(
+            data / "sketches" / "pascal_person_parts", output=SHIPPED / "people.safetensors",
+            names=LABELS / "people_parts.csv",
+        ),
+    }  # fmt: skip
     for step in chosen or steps:
         with TemporaryDirectory() as empty, bar:
             print(step, steps[step](Trainer(Shelf(Path(empty)), bar, builtin=True)), sep="\n")

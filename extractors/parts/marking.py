@@ -61,11 +61,11 @@ def overlaps(counts: np.ndarray) -> np.ndarray:
 
 
 def chosen_settings(model: PartsModel, held: Sequence[Answer]) -> Settings:
-    """The correction is on only if its gain in right pixels is more than one standard error."""
+    """The correction is on only if its gain in right pixels is more than two standard errors."""
     plain = np.array([accuracy(answer.counts(answer.parsing)) for answer in held])
     gains = {w: [accuracy(a.counts(model.corrected(a.parsing, w))) for a in held] - plain for w in WEIGHTS}
     best = max(gains, key=lambda weight: gains[weight].mean())
-    weight = best if gains[best].mean() > gains[best].std() / len(held) ** 0.5 and len(held) > 1 else 0.0
+    weight = best if gains[best].mean() > 2 * gains[best].std() / len(held) ** 0.5 and len(held) > 1 else 0.0
     confidences, right = [], []
     for answer in held:
         parsing = model.corrected(answer.parsing, weight)
