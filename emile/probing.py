@@ -122,7 +122,7 @@ class Prober:
         embeddings = self._network.embed(images).cpu().numpy()
         if not self._classifier:
             return self._facet.chances(embeddings[:, None])
-        found = [{o.concept: o.confidence for o in self._classifier.classify(e, [], e[:0])} for e in embeddings]
+        found = [{o.concept: o.confidence for o in self._classifier.whole(e)} for e in embeddings]
         return np.array([[its.get(id_, 0.0) for id_ in self._ids] for its in found])
 
     @cached_property

@@ -69,7 +69,10 @@ class Shelf:
         namespace = f"{self.store.base_iri if self.exists else 'urn:emile:library:'}concept/"
         state = namespace, [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in (*own, *models)]
         if self._known is None or self._known[0] != state:
-            heads = [SHIPPED / "classifier.safetensors", *(path for path in own if path.stem == "classifier")]
+            heads = [
+                *sorted(SHIPPED.rglob("classifier.safetensors")),
+                *(path for path in own if path.stem == "classifier"),
+            ]
             learned = {header.digest: header.concepts for header in map(ModelHeader.read, models)}
             also = [*heads, QUERIES / "terms.cypher"]
             self._known = state, Knowledge.load(self.vocabulary_folder, namespace, also, learned, self._base())

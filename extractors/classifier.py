@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
@@ -63,15 +64,23 @@ class Classifier:
     """
 
     def __init__(self, vocabulary: Vocabulary, folders: WeightFolders, file: WeightFile | None = None) -> None:
-        self._file = file or folders.find("classifier")
+        self._file, self._vocabulary, self._folders = file or folders.find("classifier"), vocabulary, folders
         self.model = folders.model_name(self._file)
         self._choices = all_choices(vocabulary, folders.encoder)
         self._heads = {name: self._head(name, choices) for name, choices in self._choices.items()}
 
     def classify(
-        self, embedding: np.ndarray, people: Sequence[Observation], embeddings: np.ndarray
-    ) -> list[Observation]:
-        """`people` are the observations of persons, and `embeddings` theirs, by number."""
+        self, embedding: np.ndarray, people: Sequence[Observation], embeddings: np.ndarray,
+        larger: np.ndarray | None = None,
+    ) -> list[Observation]:  # fmt: skip
+        """`people` are the observations of persons, and `embeddings` theirs, by number.
+
+        With the `larger` encoder's embedding, its classifier alone judges the whole picture: a blend did no better.
+        """
+        found = self._larger.whole(larger) if larger is not None and self._larger else self.whole(embedding)
+        return found + self._named(people, embeddings, self._inside(embedding))
+
+    def whole(self, embedding: np.ndarray) -> list[Observation]:
         inside = self._inside(embedding)
         figures = self._chances("figure", embedding)
         if self._file:
@@ -82,6 +91,10 @@ class Classifier:
             for id_, chance in _best(chances, KEPT[kind]):
                 confidence = round(float(chance * inside), 8)
                 found.append(Observation(id_, Channel.WHOLE, "classifier", self.model, confidence))
+        return found
+
+    def _named(self, people: Sequence[Observation], embeddings: np.ndarray, inside: float) -> list[Observation]:
+        found = []
         for person, vector in zip(people, embeddings, strict=True):
             for id_, chance in _best(self._chances("person", vector), NAMES_A_PERSON):
                 if (confidence := round(float(chance * inside), 4)) >= LEAST_LIKENESS:
@@ -96,7 +109,8 @@ class Classifier:
         """The reading with this classifier's observations in place of an earlier one's."""
         seen = [o for o in reading.observations if o.channel == Channel.SEEN]
         people = [o for o in seen if o.concept == PERSON.id]
-        return replace(reading, observations=(*seen, *self.classify(reading.embedding, people, reading.people)))
+        found = self.classify(reading.embedding, people, reading.people, reading.larger)
+        return replace(reading, observations=(*seen, *found))
 
     def direction(self, id_: str) -> np.ndarray:
         """The direction in embedding space that raises a figure or scene above its rivals."""
@@ -105,6 +119,10 @@ class Classifier:
         head = "scene" if id_ in self._choices["scene"].names else "figure"
         weights = self._heads[head][:, :-1]
         return weights[self._choices[head].names.index(id_)] - weights.mean(0)
+
+    @cached_property
+    def _larger(self) -> "Classifier | None":
+        return self._folders.larger and Classifier(self._vocabulary, self._folders.larger)
 
     def _inside(self, embedding: np.ndarray) -> float:
         log_odds = belonging(embedding, self._choices)

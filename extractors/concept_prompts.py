@@ -71,6 +71,12 @@ def _texts(written: str | Sequence[object]) -> list[str]:
     return [written] if isinstance(written, str) else list(map(str, written))
 
 
+def classifier_prompts(vocabulary: Vocabulary) -> list[str]:
+    subjects = (*vocabulary.subjects(Kind.FIGURE), *vocabulary.subjects(Kind.SCENE))
+    plain = (text for name in ("no_scene", "no_figure", "other") for text in vocabulary.settings["prompts"][name])
+    return list(dict.fromkeys([*(text for c in subjects for text in concept_prompts(vocabulary, c)), *plain]))
+
+
 def all_prompts(vocabulary: Vocabulary) -> list[str]:
     concepts = [concept for kind in _TEMPLATES for concept in vocabulary.subjects(kind)]
     lists = vocabulary.settings["prompts"]

@@ -8,12 +8,12 @@ from PIL import Image
 
 from emile.extractors.bearers import bearer
 from emile.extractors.classifier import Classifier
-from emile.extractors.encoding.encoder import Encoding, encoder_called
+from emile.extractors.encoding.encoder import Encoder, Encoding, encoder_called
 from emile.extractors.hub import DEVICE
 from emile.extractors.layout import Layout
 from emile.extractors.pose import PoseReader
 from emile.extractors.region_namer import KEPT, RegionNamer
-from emile.extractors.sight import Extractor, Sight
+from emile.extractors.sight import Extractor, Sight, as_stored
 from emile.extractors.versions import pose_is_installed
 from emile.extractors.weight_files import WeightFolders
 from emile.ontology.values import Channel, Effort, Kind, Observation, Picture, Reading
@@ -37,7 +37,8 @@ class Looker:
         self.batch = 32 if DEVICE.type == "cuda" else 2 if effort == Effort.FAST else 1
         classifier = Classifier(vocabulary, folders)
         self.detectors: list[Extractor] = []
-        self.extractors: list[Extractor] = [_Classifying(classifier)]
+        larger = encoder_called(folders.larger.encoder) if effort == Effort.THOROUGH and folders.larger else None
+        self.extractors: list[Extractor] = [_Classifying(classifier, larger)]
         if effort != Effort.FAST:
             from emile.extractors.cam import CamCrops
             from emile.extractors.closer import CloserLook
@@ -91,11 +92,13 @@ class Looker:
 
 
 class _Classifying:
-    def __init__(self, classifier: Classifier) -> None:
-        self.model, self._classifier = classifier.model, classifier
+    def __init__(self, classifier: Classifier, larger: Encoder | None) -> None:
+        self.model, self._classifier, self._larger = classifier.model, classifier, larger
 
     def observe(self, sight: Sight) -> list[Observation]:
-        return self._classifier.classify(sight.embedding, sight.people, sight.people_embeddings)
+        if self._larger:
+            sight.larger = as_stored(self._larger.embed([sight.image])[0])
+        return self._classifier.classify(sight.embedding, sight.people, sight.people_embeddings, sight.larger)
 
 
 def _detectors(vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, path: Path | None) -> list[Extractor]:

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
+from emile.extractors.weight_files import WeightFile, WeightFolders
 from emile.ontology.folders import cache_folder
 
 if TYPE_CHECKING:
     from emile.extractors.encoding.text_tower import TextTower
 
-SHIPPED_PROMPTS = SHIPPED / "prompts.safetensors"
 BATCH = 32
 
 
@@ -23,7 +22,7 @@ def prompt_key(text: str) -> str:
 
 def embed_texts(texts: Sequence[str], encoder: str) -> np.ndarray:
     """A unit vector for each text. A text is run through the model once, then kept in the user's cache."""
-    known = dict(_shipped()) if encoder == DEFAULT_ENCODER else {}
+    known = dict(_shipped(encoder))
     missing = {prompt_key(text): text for text in texts if prompt_key(text) not in known}
     if missing:
         folder = cache_folder("prompts", encoder)
@@ -52,11 +51,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _shipped() -> dict[str, np.ndarray]:
-    if not SHIPPED_PROMPTS.exists():
-        return {}
-    file = WeightFile.read(SHIPPED_PROMPTS)
-    return dict(zip(file.notes["keys"], file.arrays["vectors"], strict=True))
+def _shipped(encoder: str) -> dict[str, np.ndarray]:
+    file = WeightFolders(encoder).find("prompts")
+    return dict(zip(file.notes["keys"], file.arrays["vectors"], strict=True)) if file else {}
 
 
 @cache

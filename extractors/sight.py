@@ -24,10 +24,11 @@ class Sight:
     observations: list[Observation] = field(default_factory=list)
     heat: dict[str, np.ndarray] = field(default_factory=dict)
     symbol_log_odds: np.ndarray = field(init=False)  # the region namer's, at each spot
+    larger: np.ndarray | None = None
 
     @cached_property
     def embedding(self) -> np.ndarray:
-        return _as_stored(self.encoding.embedding)
+        return as_stored(self.encoding.embedding)
 
     @cached_property
     def windows(self) -> Windows:
@@ -45,10 +46,12 @@ class Sight:
         if not boxes:
             return np.zeros((0, self.encoder.width), np.float32)
         masks = torch.from_numpy(box_masks(boxes, self.encoder.grid)).to(self.encoding.tokens)
-        return _as_stored(self.encoder.pool(self.encoding.tokens, masks))
+        return as_stored(self.encoder.pool(self.encoding.tokens, masks))
 
     def reading(self, picture: Picture) -> Reading:
-        return Reading(picture, tuple(self.observations), self.embedding, self.people_embeddings, self.heat)
+        return Reading(
+            picture, tuple(self.observations), self.embedding, self.people_embeddings, self.heat, self.larger
+        )
 
 
 class Extractor(Protocol):
@@ -57,6 +60,6 @@ class Extractor(Protocol):
     def observe(self, sight: Sight) -> list[Observation]: ...
 
 
-def _as_stored(vectors: torch.Tensor) -> np.ndarray:
+def as_stored(vectors: torch.Tensor) -> np.ndarray:
     """Rounded as a library keeps them, so that classifying again later gives the same numbers."""
     return vectors.half().float().cpu().numpy()

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from emile.extractors.concept_prompts import concept_prompts
-from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
+from emile.extractors.weight_files import WeightFile, WeightFolders
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Effort, Kind
 from emile.ontology.vocabulary import Vocabulary
@@ -28,8 +28,8 @@ def left_out(effort: Effort) -> str:
 
 
 def tuning_file(encoder: str, name: str) -> WeightFile | None:
-    """`channels` or `student`. They belong to the default encoder, whatever the vocabulary."""
-    return WeightFile.read(SHIPPED / f"{name}.safetensors") if encoder == DEFAULT_ENCODER else None
+    """`channels` or `student`. They belong to the encoder, whatever the vocabulary."""
+    return WeightFolders(encoder).find(name)
 
 
 def extractors_version(vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None) -> str:
@@ -43,6 +43,8 @@ def extractors_version(vocabulary: Vocabulary, folders: WeightFolders, effort: E
         ]
         parts += [(layout.id, layout.group) for layout in vocabulary.of_kind(Kind.LAYOUT)]
         parts += [vocabulary.settings["prompts"]["background"], pose_is_installed()]
+    if effort == Effort.THOROUGH and folders.larger:
+        parts += [folders.larger.encoder]
     if detector:
         if effort == Effort.FAST:
             raise UsageError("the fast effort runs no detector; leave out --detector or raise --effort")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +15,14 @@ from emile.ontology.drafts import drafted
 from emile.ontology.errors import InputError
 
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224"
+LARGER_ENCODER = "google/siglip2-large-patch16-256"  # which names figures and scenes at the thorough effort
 SHIPPED = Path(__file__).parent / "weights"
+_SHIPPED_FOR = {DEFAULT_ENCODER: SHIPPED, LARGER_ENCODER: SHIPPED / "larger"}
+
+
+def shipped_path(encoder: str, name: str) -> Path | None:
+    """Where the package keeps a file for this encoder, if it keeps any. The file need not exist."""
+    return _SHIPPED_FOR[encoder] / f"{name}.safetensors" if encoder in _SHIPPED_FOR else None
 
 
 @dataclass(frozen=True)
@@ -58,10 +65,19 @@ class WeightFolders:
         return self.own / self.encoder.strip("/").replace("/", "--") / f"{name}.safetensors" if self.own else None
 
     def find(self, name: str) -> WeightFile | None:
-        suits = self.encoder == DEFAULT_ENCODER and (self.shipped is None or name in self.shipped)
-        shipped = SHIPPED / f"{name}.safetensors" if suits else None
-        return next((WeightFile.read(path) for path in (self.own_path(name), shipped) if path and path.exists()), None)
+        path = self._path(name)
+        return WeightFile.read(path) if path else None
+
+    @property
+    def larger(self) -> "WeightFolders | None":
+        """Those of the larger encoder, if its classifier may stand in. It never displaces one that a user trained."""
+        stands_in = self._path("classifier") == shipped_path(DEFAULT_ENCODER, "classifier")
+        return replace(self, encoder=LARGER_ENCODER) if stands_in else None
 
     def model_name(self, file: WeightFile | None) -> str:
         """How provenance names an extractor that uses this file."""
         return f"{self.encoder}+{file.version if file else 'prompts'}"
+
+    def _path(self, name: str) -> Path | None:
+        shipped = shipped_path(self.encoder, name) if self.shipped is None or name in self.shipped else None
+        return next((path for path in (self.own_path(name), shipped) if path and path.exists()), None)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from emile.extractors.weight_files import LARGER_ENCODER
 from emile.kg.store import IN_LIST, Store, among
 from emile.ontology.values import Box, Channel, Effort, Observation, Picture, Reading
 
@@ -40,6 +41,9 @@ def put_reading(store: Store, reading: Reading, knowledge: str) -> None:
     )
     vectors = (array.astype(_HALF).tobytes() for array in (reading.embedding, reading.people))
     store.insert("embedding", [(picture.id, picture.encoder, picture.effort, *vectors)], "REPLACE")
+    if reading.larger is not None:
+        row = picture.id, LARGER_ENCODER, picture.effort, reading.larger.astype(_HALF).tobytes(), b""
+        store.insert("embedding", [row], "REPLACE")
     store.sql.execute("DELETE FROM heat WHERE picture = ?", (picture.id,))
     store.insert(
         "heat", [(picture.id, c, (m * 255).round().astype(np.uint8).tobytes()) for c, m in reading.heat.items()]
@@ -86,16 +90,17 @@ def get_reading(store: Store, id_: str) -> Reading:
     picture = get_picture(store, id_)
     if picture is None:
         raise KeyError(id_)
-    [(whole, people)] = store.rows(
-        "SELECT whole, people FROM embedding WHERE picture = ? AND encoder = ? AND effort = ?",
-        *(id_, picture.encoder, picture.effort),
+    rows = store.rows(
+        "SELECT encoder, whole, people FROM embedding WHERE (picture, effort) = (?, ?)", id_, picture.effort
     )
-    embedding = _vector(whole)
+    vectors = {encoder: (_vector(whole), _vector(people)) for encoder, whole, people in rows}
+    embedding, people = vectors.pop(picture.encoder)
+    larger = vectors[LARGER_ENCODER][0] if picture.effort == Effort.THOROUGH and LARGER_ENCODER in vectors else None
     heat = {
         concept: np.frombuffer(cells, np.uint8).reshape(isqrt(len(cells)), -1) / 255
         for concept, cells in store.rows("SELECT concept, map FROM heat WHERE picture = ?", id_)
     }
-    return Reading(picture, get_observations(store, id_), embedding, _vector(people).reshape(-1, len(embedding)), heat)
+    return Reading(picture, get_observations(store, id_), embedding, people.reshape(-1, len(embedding)), heat, larger)
 
 
 def embeddings(store: Store, encoder: str, batch: int = 4096) -> Iterator[tuple[list[str], np.ndarray]]:

@@ -216,6 +216,7 @@ class Reading:
     embedding: "np.ndarray"
     people: "np.ndarray"  # an embedding for each person, by number
     heat: Mapping[str, "np.ndarray"] = field(default_factory=dict)  # square maps from 0 to 1, by figure or scene
+    larger: "np.ndarray | None" = None  # the embedding by the larger encoder, at the thorough effort
 
 
 @dataclass(frozen=True, slots=True)

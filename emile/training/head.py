@@ -10,6 +10,7 @@ import pandas as pd
 from PIL import ImageOps
 
 from emile.extractors.classifier import Classifier
+from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.looking import Looker
 from emile.extractors.text.titles import TitleReader
 from emile.extractors.training.cache import TrainingCache
@@ -49,6 +50,18 @@ def train_head(
     fit = fit_edges(unbiased, vocabulary)
     head = fit_classifier(_examples(works), vocabulary, folders.encoder)
     return replace(head, notes={**head.notes, "pictures": len(works)}), fit, _summary(fit, works)
+
+
+def whole_picture_head(table: Path, encoder: str, without: Sequence[str], progress: Progress) -> WeightFile:
+    """The classifier alone, from one pass a picture, for an encoder that does nothing else."""
+    vocabulary, model = Vocabulary.load(), encoder_called(encoder)
+    rows = [(row.path, _labels(row, vocabulary)) for row in label_rows(table, COLUMNS, without=without)]
+    examples = []
+    for image, labels in with_images(rows, "Encoding", progress):
+        embeddings = model.embed([image]).cpu().numpy()
+        examples.append(Example(labels, embeddings, embeddings[:0]))
+    head = fit_classifier(examples, vocabulary, encoder)
+    return replace(head, notes={**head.notes, "pictures": len(examples)})
 
 
 def read_works(

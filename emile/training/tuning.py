@@ -1,4 +1,4 @@
-"""Rebuilds the two shipped files that make the default encoder quick, from the pictures of a table."""
+"""Makes the two files that make an encoder quick, from the pictures of a table."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from emile.extractors.encoding.tuning import Tensors, tensors_of, tuned_tower
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.tuning import Batch, distil, measure_channels, overshared
 from emile.extractors.versions import tuning_file
-from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile
+from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
 from emile.loaders.labels import label_rows
 from emile.progress import Progress
 from emile.training.pictures import with_images
@@ -23,13 +23,11 @@ MEASURED, COMPARED = 96, 256  # pictures
 PICTURES_A_STEP = 3
 
 
-def write_channels(table: Path, without: Sequence[str], progress: Progress) -> str:
-    file = measure_channels(Checkpoint(DEFAULT_ENCODER), _some(_views(table, without), MEASURED, progress))
-    file.write(SHIPPED / "channels.safetensors")
-    return f"{file.notes['pictures']} pictures"
+def channels(encoder: str, table: Path, without: Sequence[str], progress: Progress) -> WeightFile:
+    return measure_channels(Checkpoint(encoder), _some(_views(table, without), MEASURED, progress))
 
 
-def write_student(table: Path, without: Sequence[str], progress: Progress) -> str:
+def student(table: Path, without: Sequence[str], progress: Progress) -> WeightFile:
     views, cache = _views(table, without), TrainingCache(Encoder(DEFAULT_ENCODER))
 
     def batches() -> Iterator[Batch]:
@@ -39,9 +37,8 @@ def write_student(table: Path, without: Sequence[str], progress: Progress) -> st
             yield batch
 
     sizes = tensors_of(tuning_file(DEFAULT_ENCODER, "channels"))
-    student = distil(cache.encoder, sizes, batches(), len(views) // PICTURES_A_STEP + 1)
-    _spread_out(student, sizes, cache, _some(views, COMPARED, progress)).write(SHIPPED / "student.safetensors")
-    return f"{len(views)} pictures and mirror images"
+    taught = distil(cache.encoder, sizes, batches(), len(views) // PICTURES_A_STEP + 1)
+    return _spread_out(taught, sizes, cache, _some(views, COMPARED, progress))
 
 
 def _spread_out(student: WeightFile, sizes: Tensors, cache: TrainingCache, images: Iterator[Image.Image]) -> WeightFile:

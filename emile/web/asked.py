@@ -27,7 +27,7 @@ async def _selection(
     ] = "",
     look: Annotated[bool, Query(description="Compare `q` with the pictures themselves.")] = False,
     concept: Annotated[list[str] | None, Query(max_length=50, description="Asserted of each work. Repeat it.")] = None,
-    artist: Annotated[str, Query(description="As the library spells it.")] = "",
+    artist: Annotated[str, Query(description="The whole name. Case and accents do not matter.")] = "",
     century: Annotated[int, Query(ge=0, le=100, description="Of the middle of the date.")] = 0,
     years: Annotated[str, Query(description="Such as 1451-1500, for the middle of the date.")] = "",
     sort: Order = "best",

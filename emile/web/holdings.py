@@ -1,7 +1,7 @@
 """One state of the library as arrays by work number: what the pages filter, count and sort by."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from emile.ontology.values import Kind
 
 CATALOGUE, REVIEW = SOURCES.index("catalogue"), SOURCES.index("review")
 _TO_READ = {Kind.SCENE: 3.0, Kind.FIGURE: 1.5, Kind.SYMBOL: 1.0}
+_folded = lru_cache(maxsize=200_000)(fold)  # artists' names, which each new state asks for again
 
 
 class Holdings:
@@ -98,13 +99,28 @@ class Holdings:
         return np.where(self.pictured, found, -1)
 
     @cached_property
+    def artists(self) -> np.ndarray:
+        """The number of each work's artist. Spellings that differ only in case and accents take the commonest's."""
+        names, own = self.postings.artists, self.postings.artist
+        return np.array([self._artist_numbers[_folded(name)] for name in names])[own]
+
+    def artist_called(self, name: str) -> int | None:
+        return self._artist_numbers.get(_folded(name))
+
+    @cached_property
+    def _artist_numbers(self) -> dict[str, int]:
+        works = np.bincount(self.postings.artist, minlength=len(self.postings.artists))
+        numbers = {_folded(self.postings.artists[number]): int(number) for number in np.argsort(works, kind="stable")}
+        return numbers | {"": 0}
+
+    @cached_property
     def title_ranks(self) -> np.ndarray:
         return _ranks(self._words)
 
     @cached_property
     def artist_ranks(self) -> np.ndarray:
         """Works by no named artist come last."""
-        return _ranks([fold(name) or "\U0010ffff" for name in self.postings.artists])[self.postings.artist]
+        return _ranks([_folded(name) or "\U0010ffff" for name in self.postings.artists])[self.postings.artist]
 
 
 def _ranks(texts: list[str]) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""What makes the default encoder quick: eight bits at every effort, and for `fast` a student that sees fewer patches.
+"""What makes an encoder quick: eight bits at every effort, and for `fast` a student that sees fewer patches.
 
-Both rest on shipped files, which `extractors/training/tuning.py` makes. Another encoder runs as it is.
+Both rest on shipped files, which `extractors/training/tuning.py` makes. An encoder without them runs as it is.
 """
 
 from collections.abc import Mapping

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-WHOLE, PARTIAL, FRAGMENT = GRADES = "whole", "partial", "fragment"
+WHOLE, PARTIAL, FRAGMENT = "whole", "partial", "fragment"
 EDGE_PX = 3
 # How much of the figure's breadth meets the picture's edge; a foot or a plume that only touches it meets less.
 CUT = 0.4

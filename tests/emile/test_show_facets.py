@@ -7,7 +7,7 @@ from PIL import Image
 
 from benchmarks import classed
 from emile import Library
-from emile.cli.showing import print_report
+from emile.cli.showing import print_explanation
 from emile.kg.pictures import file_stamp, put_file
 from emile.shelf import Shelf
 
@@ -36,7 +36,7 @@ def furnished(tmp_path_factory):
     ],
 )  # fmt: skip
 def test_the_page_lists_facets_figures_and_parts(furnished, capsys, work, lines):
-    print_report(furnished.show(work))
+    print_explanation(furnished.show(work))
     assert set(lines) <= set(capsys.readouterr().out.splitlines())
 
 

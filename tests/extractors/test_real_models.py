@@ -14,19 +14,20 @@ from PIL import Image
 
 from emile.extractors import detr
 from emile.extractors.classifier import Classifier
-from emile.extractors.concept_prompts import all_prompts
+from emile.extractors.concept_prompts import all_prompts, classifier_prompts
 from emile.extractors.detector import concept_for, file_detector
 from emile.extractors.encoding.text_tower import TextTower
 from emile.extractors.hub import load_pretrained, model_folder
 from emile.extractors.looking import Looker
-from emile.extractors.prompts import SHIPPED_PROMPTS, embed_texts, prompt_key
+from emile.extractors.prompts import embed_texts, prompt_key
 from emile.extractors.region_namer import KEPT
 from emile.extractors.versions import pose_is_installed
-from emile.extractors.weight_files import DEFAULT_ENCODER, SHIPPED, WeightFile, WeightFolders
+from emile.extractors.weight_files import DEFAULT_ENCODER, LARGER_ENCODER, SHIPPED, WeightFolders
 from emile.extractors.yolo import ultralytics
 from emile.loaders.pictures import decode
 from emile.ontology.errors import InputError
 from emile.ontology.values import Channel, Effort, Kind, Picture
+from emile.ontology.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,10 @@ def crucifixion(looker, drawings):
 
 def test_every_built_in_prompt_ships_and_is_what_the_text_tower_gives(vocabulary):
     prompts = all_prompts(vocabulary)
-    assert set(map(prompt_key, prompts)) == set(WeightFile.read(SHIPPED_PROMPTS).notes["keys"])
+    packs = [Vocabulary.load(base=pack) for pack in ("christian", "mixtec", "none")]
+    every = [text for pack in packs for text in all_prompts(pack)]
+    for encoder, texts in ((DEFAULT_ENCODER, every), (LARGER_ENCODER, classifier_prompts(vocabulary))):
+        assert set(map(prompt_key, texts)) == set(WeightFolders(encoder).find("prompts").notes["keys"])
     assert embed_texts(prompts[:2], DEFAULT_ENCODER) == pytest.approx(
         TextTower(DEFAULT_ENCODER).embed(prompts[:2]), abs=1e-3
     )
@@ -189,7 +193,8 @@ assert not (AUTOINSTALL or ONLINE) and "YOLO_OFFLINE" not in os.environ
 import numpy, torch
 assert repr(numpy.ones(1)) == "array([1.])" and torch.save.__module__.startswith("torch")
 """
-    model_folder(detr.NAME)  # the one download, if it is still due
+    for name in (detr.NAME, LARGER_ENCODER):  # the downloads, if they are still due
+        model_folder(name)
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert not (tmp_path / "config" / "Ultralytics").exists()

@@ -4,6 +4,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
+import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from openapi_spec_validator import validate
 from PIL import Image
 from starlette.testclient import TestClient
 
+from benchmarks.explorer import serving
 from emile import Library
 from emile.web.app import create_app
 
@@ -62,6 +64,17 @@ def test_orders(client):
     assert [work["title"] for work in works(sort="title")] == ["A mother", "A visit", "Calvary", "Fruit", "Saint Peter"]
     assert [work["date"] for work in works(century=16, sort="date")] == ["1530", "1590"]
     assert [work["id"] for work in works(q="11H(PETER)")] == ["drawing-4"]
+
+
+def test_an_artists_spellings_are_one_choice(tmp_path):
+    (tmp_path / "works.csv").write_text("id,title,artist\n1,A,El greco\n2,B,El Greco\n3,C,El Greco\n4,D,Goya\n5,E,\n")
+    with Library(tmp_path / "library") as library:
+        library.ingest(tmp_path / "works.csv")
+    with serving(library.folder) as (address, _):
+        found = httpx.get(f"{address}/api/artworks", params={"artist": "EL GRECO"}, trust_env=False).json()
+    [choices] = [one["choices"] for one in found["filters"] if one["name"] == "artist"]
+    assert found["total"] == 3
+    assert [(c["label"], c["count"], c["chosen"]) for c in choices] == [("El Greco", 3, True), ("Goya", 1, False)]
 
 
 def test_a_reading_has_the_terms_that_show_gives(client, museum):

@@ -87,8 +87,11 @@ def collection(desk: Desk, asked: Selection) -> Collection:
     if asked.years:
         first, last = _years(asked.years)
         passing &= (holdings.years >= first) & (holdings.years <= last)
-    code = postings.artists.index(asked.artist) if asked.artist in postings.artists else -1
-    by_artist = postings.artist == code if asked.artist else passing
+    by_artist = passing
+    if asked.artist:
+        number = holdings.artist_called(asked.artist)
+        by_artist = holdings.artists == number
+        asked = replace(asked, artist=postings.artists[number] if number else asked.artist)
     in_century = holdings.centuries == asked.century if asked.century else passing
     found = passing & by_artist & in_century
     numbers = np.flatnonzero(found)
@@ -96,7 +99,7 @@ def collection(desk: Desk, asked: Selection) -> Collection:
     page = min(asked.page, pages)
     ranked = numbers[np.argsort(_order(holdings, asked, score)[numbers], kind="stable")]
     # One artist or century takes the place of another, so each is counted as if none were chosen.
-    artists = _tally(postings.artist[passing & in_century])
+    artists = _tally(holdings.artists[passing & in_century])
     centuries = sorted(_tally(holdings.centuries[passing & by_artist]))
     figures, scenes, symbols, *others = _concept_filters(holdings, asked, found)
     filters = [
