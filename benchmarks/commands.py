@@ -4,10 +4,11 @@
 
 The libraries are copies of the works of LIBRARY, which should be real ones. "First" is a whole command with no index on
 disk, "again" the median of later ones, "after adding" the first one after an ingest of one picture, and "Python" a call
-on an open `Library`. The SPARQL index and the RDF exports grow slow, so they are timed up to `--rdf-up-to` works.
+on an open `Library`. The whole RDF graph grows slow, so its index and export are timed up to `--rdf-up-to` works.
 """
 
 import argparse
+import io
 import os
 import shutil
 import subprocess
@@ -28,7 +29,9 @@ from emile.kg.store import Store
 RUNS = 3
 SPARQL = "SELECT ?work WHERE { ?work emile:depicts icon:jerome } LIMIT 20"
 CYPHER = "MATCH (a:Artwork)-[:DEPICTS]->(:Concept {id: 'jerome'}) RETURN a.title LIMIT 20"
-RDF = {"sparql", "export turtle"}
+CANDIDATES = "MATCH (a:Artwork)-[c:CLAIMS]->(:Concept {id: 'jerome'}) RETURN a.title, c.confidence LIMIT 20"
+EVIDENCE = "SELECT ?work ?c WHERE { ?work emile:claims [ emile:concept icon:jerome ; emile:confidence ?c ] } LIMIT 20"
+RDF = {"sparql evidence", "export turtle"}
 LONG = {"export csv", "export turtle", "check", "duplicates"}  # they read every work, so one run says enough
 
 
@@ -47,9 +50,13 @@ def jobs(work: str, other: str) -> dict[str, Job]:
         "concept": Job(["concept", "lily"], lambda library: library.concept("lily")),
         "status": Job(["status"], Library.status),
         "cypher": Job(["cypher", CYPHER], lambda library: library.cypher(CYPHER)),
+        "cypher evidence": Job(["cypher", CANDIDATES], lambda library: library.cypher(CANDIDATES)),
         "queries": Job(["queries", "scene_counts"], lambda library: library.ask("scene_counts")),
         "path": Job(["path", work, other], lambda library: library.path(work, other)),
         "sparql": Job(["sparql", SPARQL], lambda library: library.sparql(SPARQL)),
+        "sparql evidence": Job(["sparql", EVIDENCE], lambda library: library.sparql(EVIDENCE)),
+        "search words": Job(["search", "a ship in a storm"], lambda library: library.search(f"a ship near {other}")),
+        "report": Job(["report", work, "--output", "-"], lambda library: library.report(io.BytesIO(), other)),
         "review": Job(["review", "accept", work, "lily"], lambda library: library.review.accept(other, "lily")),
         "export csv": Job(["export", "--format", "csv"]),
         "export turtle": Job(["export", "--format", "turtle"]),

@@ -2,7 +2,8 @@
 
     python -m benchmarks.facets DATA virgin_mary genre mixtec landmarks
 
-A figure's id is the job of telling that figure from all others. The jobs `resnet`, `vit` and `five-crop` take minutes.
+A figure's id is the job of telling that figure from all others. `larger:` before it does that job, and the ten
+genres, with the larger encoder. It takes minutes, as do `resnet`, `vit` and `five-crop`.
 """
 
 import sys
@@ -18,6 +19,7 @@ import pandas as pd
 
 from emile import Library
 from emile.extractors.training.fine_tune_options import FineTune
+from emile.extractors.weight_files import LARGER_ENCODER
 
 Figures = Iterator[tuple[str, object]]
 DRAWS, HELD_OUT_PLACES, FEW_PICTURES = 10, 4, 20
@@ -87,6 +89,13 @@ def genre(bench: Bench) -> Figures:
         yield f"head, {name}: accuracy", accuracy(scores)
         yield f"head, {name}: asserted", asserted(scores)
     yield "head of the ten, on the older paintings of val: asserted", _answered(bench, "genre", val)
+
+
+def larger_encoder(bench: Bench, figure: str) -> Figures:
+    """The two jobs that are hardest, with `--encoder`."""
+    bench.train = partial(bench.train, encoder=LARGER_ENCODER)  # type: ignore[method-assign]
+    yield "head, ten genres: accuracy", accuracy(bench.train("genre", bench.labels("genres/wikiart/labels.csv")))
+    yield from figure_or_other(bench, figure)
 
 
 def _answered(bench: Bench, facet: str, pictures: pd.DataFrame) -> float:
@@ -169,7 +178,8 @@ JOBS: dict[str, Callable[[Bench], Figures]] = {
 
 def main(data: Path, names: list[str]) -> None:
     for name in names:
-        job = JOBS.get(name, partial(figure_or_other, figure=name))
+        figure = name.removeprefix("larger:")
+        job = JOBS.get(name, partial(figure_or_other if figure == name else larger_encoder, figure=figure))
         with TemporaryDirectory() as scratch:
             for what, figure in job(Bench(data, Path(scratch))):
                 print(f"{name}: {what}: {figure}", flush=True)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from emile.ontology.knowledge import Knowledge
 from emile.progress import Progress
@@ -13,6 +14,8 @@ from emile.rescoring import Rescorer
 from emile.shelf import Shelf
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from emile.kg.cypher_index import CypherIndex
     from emile.kg.engine import Cypher
     from emile.kg.neo4j import Neo4j
@@ -26,13 +29,14 @@ class Indexes:
         self._shelf, self._address, self._progress = shelf, address, progress
         self._postings: Postings | None = None
         self._benches: dict[bool, Workbench] = {}
+        self._cyphers: dict[bool, CypherIndex] = {}
 
     def close(self) -> None:
-        for name in ("_cypher", "server"):
-            if opened := vars(self).pop(name, None):
-                opened.close()
-        while self._benches:
-            self._benches.popitem()[1].close()
+        if server := vars(self).pop("server", None):
+            server.close()
+        for opened in (self._benches, self._cyphers):
+            while opened:
+                opened.popitem()[1].close()
 
     def current(self) -> Knowledge:
         """The knowledge, once every conclusion has been made with it."""
@@ -60,10 +64,14 @@ class Indexes:
 
     def graph(self) -> Cypher:
         """The whole library: on the server if there is one."""
-        return self.synced_server() or self._cypher.engine(self.current())
+        return self.synced_server() or self
 
-    def cypher_file(self) -> Path:
-        return self._cypher.path(self.current())
+    def run(self, query: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """One of Emile's own queries, on the smallest index that can answer it."""
+        return self._cypher(query).engine(self.current()).run(query, parameters)
+
+    def cypher_file(self, query: str) -> Path:
+        return self._cypher(query).path(self.current())
 
     def sparql_folder(self, query: str) -> Path:
         from emile.kg.oxigraph import snapshot
@@ -89,11 +97,13 @@ class Indexes:
 
         return Neo4j.from_environment(self._address)
 
-    @cached_property
-    def _cypher(self) -> CypherIndex:
+    def _cypher(self, query: str) -> CypherIndex:
         from emile.kg.cypher_index import CypherIndex
+        from emile.kg.cypher_text import needs_evidence
 
-        return CypherIndex(self._shelf.store, self._indexed)
+        if (evidence := needs_evidence(query)) not in self._cyphers:
+            self._cyphers[evidence] = CypherIndex(self._shelf.store, self._indexed, evidence)
+        return self._cyphers[evidence]
 
     def _indexed(self, done: int, total: int) -> None:
         self._progress.advance("Indexing", done, total)

@@ -189,7 +189,7 @@ class Library:
         limits = limits or sandbox.DEFAULT_LIMITS
         if server := self._indexes.synced_server():
             return server.run_guarded(query, parameters, limits)
-        return sandbox.run_cypher(self._indexes.cypher_file(), query, parameters, limits)
+        return sandbox.run_cypher(self._indexes.cypher_file(query), query, parameters, limits)
 
     def questions(self) -> pd.DataFrame:
         """The named questions and their parameters."""
@@ -269,6 +269,9 @@ class Library:
         """Pairs of artworks that are probably photographs of the same work."""
         from emile import care
 
+        efforts = self._shelf.store.column("SELECT DISTINCT effort FROM picture")
+        if Effort.FAST in efforts and len(efforts) > 1:
+            self._progress.note("A pair is often missed if only one of the two had the fast effort; ingest it again.")
         return care.duplicates(self._shelf.store, self._shelf.encoder, least)
 
     def postings(self) -> Postings:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
 from emile.extractors.concept_prompts import embed_concepts, embed_plain
 from emile.extractors.weight_files import WeightFile, WeightFolders
@@ -51,9 +51,12 @@ def all_choices(vocabulary: Vocabulary, encoder: str) -> dict[str, Choices]:
 
 def belonging(embeddings: np.ndarray, choices: dict[str, Choices]) -> np.ndarray:
     """Log-odds, from prompts alone, that a picture is one of the vocabulary's at all."""
-    inside = np.concatenate([choices["scene"].prompts, choices["figure"].prompts])
     outside = choices["person"].prompts[len(choices["figure"].names) :]
-    return np.subtract(*(logsumexp(UNTRAINED_SCALE * embeddings @ side.T, axis=-1) for side in (inside, outside)))
+    scene, figure, other = (
+        np.logaddexp.reduce(UNTRAINED_SCALE * embeddings @ prompts.T, axis=-1)
+        for prompts in (choices["scene"].prompts, choices["figure"].prompts, outside)
+    )
+    return np.logaddexp(scene, figure) - other
 
 
 class Classifier:
@@ -67,7 +70,7 @@ class Classifier:
         self._file, self._vocabulary, self._folders = file or folders.find("classifier"), vocabulary, folders
         self.model = folders.model_name(self._file)
         self._choices = all_choices(vocabulary, folders.encoder)
-        self._heads = {name: self._head(name, choices) for name, choices in self._choices.items()}
+        self._heads = {name: self._head(name, choices).astype(float) for name, choices in self._choices.items()}
 
     def classify(
         self, embedding: np.ndarray, people: Sequence[Observation], embeddings: np.ndarray,

@@ -19,7 +19,7 @@ import ladybug
 from filelock import FileLock
 
 from emile.kg.artworks import id_batches
-from emile.kg.graph import TABLES, Row, Table, knowledge_rows, owned_rows
+from emile.kg.graph import EVIDENCE, TABLES, Row, Table, knowledge_rows, owned_rows
 from emile.kg.ladybug import Ladybug
 from emile.kg.postings import postings
 from emile.kg.staleness import Counting, edition, stale, uncounted
@@ -48,9 +48,12 @@ class _State(NamedTuple):
 
 
 class CypherIndex:
-    def __init__(self, store: Store, on_progress: Counting = uncounted) -> None:
+    """Without the `evidence` its tables are empty. That index is far quicker to make, and most queries need no more."""
+
+    def __init__(self, store: Store, on_progress: Counting = uncounted, evidence: bool = True) -> None:
         self._store, self._on_progress = store, on_progress
-        self._folder = store.folder / "index" / "cypher"
+        self._folder = store.folder / "index" / ("cypher" if evidence else "cypher-brief")
+        self._filled = [table for table in TABLES if table.sql and (evidence or table.name not in EVIDENCE)]
         self._warm: tuple[Path, Ladybug] | None = None
 
     def path(self, knowledge: Knowledge) -> Path:
@@ -118,13 +121,13 @@ class CypherIndex:
             added = max(_works(store) - last.saved_works, 0)
             if size <= MOST_LOGGED + min(added, int(ADDED_SHARE * last.saved_works)):
                 _link(earlier, path)
-                _update(path, store, knowledge, changes, save=False)
+                _update(path, store, knowledge, self._filled, changes, save=False)
                 return last.saved
             if size <= min(MOST_MERGED, _works(store) // 2):
                 shutil.copyfile(earlier, path)
-                _update(path, store, knowledge, changes, save=True)
+                _update(path, store, knowledge, self._filled, changes, save=True)
                 return now
-        _build(path, store, knowledge, self._on_progress)
+        _build(path, store, knowledge, self._filled, self._on_progress)
         return now
 
     def _sweep(self, state: _State) -> None:
@@ -155,18 +158,25 @@ def _link(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _build(path: Path, store: Store, knowledge: Knowledge, on_progress: Counting) -> None:
+def _build(path: Path, store: Store, knowledge: Knowledge, filled: Sequence[Table], on_progress: Counting) -> None:
     known = knowledge_rows(knowledge, postings(store).rarity)
-    done, total = 0, sum(store.value(f"SELECT count(*) FROM {name}") for name in ("observation", "claim"))
+    shares = {table.name: 10 if table.name in EVIDENCE else 1 for table in filled}  # of the time, roughly
+    done, total = 0, sum(shares[t.name] * store.value(f"SELECT count(*) FROM {t.owner}") for t in filled)
+
+    def owners(table: Table) -> Iterator[list[str]]:
+        nonlocal done
+        for ids in id_batches(store, OWNERS_PER_READ, table.owner):
+            on_progress(done, total)
+            done += shares[table.name] * len(ids)
+            yield ids
+
     with closing(Ladybug(path, memory_bytes=WRITER_BYTES)) as graph:
         graph.create(TABLES)
         for table in TABLES:
-            if table.sql:
-                for rows in _chunks(store, knowledge, table, id_batches(store, OWNERS_PER_READ, table.owner)):
-                    on_progress(done, total)
+            if table in filled:
+                for rows in _chunks(store, knowledge, table, owners(table)):
                     graph.copy(table, rows)
-                    done += len(rows) * (table.name in {"OBSERVED", "CLAIMS"})  # they take nearly all the time
-            else:
+            elif not table.sql:
                 graph.copy(table, known[table.name])
         graph.run("CHECKPOINT")  # closing would too, but in silence if the disk is full
     on_progress(total, total)
@@ -186,7 +196,9 @@ def _chunks(store: Store, knowledge: Knowledge, table: Table, owners: Iterable[S
     yield rows
 
 
-def _update(path: Path, store: Store, knowledge: Knowledge, changes: Changes, save: bool) -> None:
+def _update(
+    path: Path, store: Store, knowledge: Knowledge, filled: Sequence[Table], changes: Changes, save: bool
+) -> None:
     """Without `save`, only the log beside the file is written."""
     owners = {"artwork": changes.artworks, "picture": changes.pictures}
     gone = {
@@ -202,10 +214,9 @@ def _update(path: Path, store: Store, knowledge: Knowledge, changes: Changes, sa
                 graph.run(f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) DETACH DELETE n", {"ids": ids})
         _set_rarities(graph, postings(store).rarity)
         graph.run("COMMIT")
-        for table in TABLES:
-            if table.sql:
-                rows = owned_rows(store, knowledge, table, owners[table.owner])
-                (graph.copy if save else graph.insert)(table, rows)
+        for table in filled:
+            rows = owned_rows(store, knowledge, table, owners[table.owner])
+            (graph.copy if save else graph.insert)(table, rows)
         if save:
             graph.run("CHECKPOINT")
 

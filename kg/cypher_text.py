@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from emile.kg.graph import EVIDENCE
 from emile.ontology.errors import QueryError
 
 _TOKEN = re.compile(
@@ -75,6 +76,19 @@ def checked(query: str) -> Checked:
         )
     names = {tokens[n + 1].name or tokens[n + 1].text for n, token in enumerate(tokens) if token.text == "$"}
     return Checked("".join(map(_plain, everything)), names)
+
+
+def needs_evidence(query: str) -> bool:
+    """Whether it could follow an edge of the `EVIDENCE`: by naming one, or by an edge with no label."""
+    tokens = [token for token in tokenised(query) if token.kind != "space"] + [Token("end", "")] * 3
+    for place in range(len(tokens) - 3):
+        token, following, third, fourth = tokens[place : place + 4]
+        if token.text in {":", "|"} and following.name.upper() in EVIDENCE:
+            return True
+        labelled = third.text == ":" or (bool(third.name) and fourth.text == ":")
+        if token.text == "-" and (following.text == "-" or (following.text == "[" and not labelled)):
+            return True
+    return False
 
 
 def tokenised(query: str) -> list[Token]:

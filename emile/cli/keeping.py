@@ -26,7 +26,7 @@ def ingest(
     pixels_only: Annotated[bool, typer.Option("--pixels-only", help="Ignore titles, file names and captions.")] = False,
     effort: Annotated[
         Effort,
-        typer.Option(case_sensitive=False, help="fast only classifies; thorough uses a larger model, of 3.5 GB."),
+        typer.Option(case_sensitive=False, help="fast only classifies; thorough uses a larger model, of 3.6 GB."),
     ] = Effort.STANDARD,
     encoder: EncoderName = None,
     detector: Annotated[

@@ -52,7 +52,7 @@ def test_duplicates_finds_a_second_photograph_and_a_shared_file(library, drawing
     assert library.duplicates().empty
     with Image.open(drawings[0]) as image:
         image.convert("RGB").crop((3, 3, image.width, image.height)).save(tmp_path / "again.jpg", quality=90)
-    library.ingest(tmp_path / "again.jpg", table("id;file", f"1;{drawings[1]}", f"2;{drawings[1]}"), effort="fast")
+    library.ingest(tmp_path / "again.jpg", table("id;file", f"1;{drawings[1]}", f"2;{drawings[1]}"))
     pairs = [{row.file, row.other_file} for row in library.duplicates().itertuples()]
     assert pairs == [{drawings[1].name}, {drawings[0].name, "again.jpg"}]
     assert library.duplicates(1.0)[["artwork", "other_artwork"]].to_numpy().tolist() == [["1", "2"]]

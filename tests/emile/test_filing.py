@@ -127,7 +127,7 @@ def test_rows_of_one_id_are_one_work(works, settle, held, picture, table, monkey
     assert settle(table("id;file;title;subject", *rows)).artworks == 2
     assert held() == {"1": ("Panel", "front.png", "back.png", "detail.png"), "2": ("Lost",)}
     assert works.show("back.png").artwork.subjects == ("lily", "dove")
-    assert "repeat an id under another title: 1" in notes[0] and "row 5" in notes[0]
+    assert "repeat an id under another title: 1" in notes[-1] and "row 5" in notes[-1]
 
 
 @pytest.mark.parametrize("header", ["id;file;title", "shelf;file;title"])

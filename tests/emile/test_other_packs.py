@@ -36,7 +36,7 @@ def test_no_answer_mentions_anything_christian(codex):
     answers += [codex.cypher("MATCH (c:Concept) RETURN c.id, c.label"), codex.ask("figure_counts")]
     assert not CHRISTIAN.findall("".join(answer.to_csv() for answer in answers))
     assert set(codex.search("Eight Deer")["artwork"]) == {"one", "two"}
-    assert len(codex.sparql("SELECT ?work { ?work emile:depicts icon:lord_8_deer }")) == 2
+    assert len(codex.sparql("SELECT ?work { ?work emile:depicts mixtec:lord_8_deer }")) == 2
     assert codex.show("one").artwork.id == "one"
     with pytest.raises(UsageError, match="no concept is called 'lily'"):
         codex.concept("lily")

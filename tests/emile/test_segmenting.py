@@ -58,7 +58,8 @@ def stored(folder, path):
 def test_each_figure_has_its_place_its_order_and_its_grade(cut):
     _, boxes, _, rows = cut
     found = [Box(*xyxy) for xyxy in rows[["x0", "y0", "x1", "y1"]].to_numpy()]
-    assert all(box.iou(other) > 0.75 for box, other in zip(boxes, found, strict=True))
+    overlaps = [box.iou(other) for box, other in zip(boxes, found, strict=True)]
+    assert min(overlaps[:2]) > 0.9 and min(overlaps[2:]) > 0.55  # an ornament between two may go to either
     assert list(rows["order"]) == [1, 2, 3, 4]
     assert list(rows["grade"][:2]) == ["partial", "whole"]
     assert set(rows["gender"]) <= {"male?", "female?"}

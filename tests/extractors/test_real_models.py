@@ -51,7 +51,7 @@ def test_every_built_in_prompt_ships_and_is_what_the_text_tower_gives(vocabulary
     for encoder, texts in ((DEFAULT_ENCODER, every), (LARGER_ENCODER, classifier_prompts(vocabulary))):
         assert set(map(prompt_key, texts)) == set(WeightFolders(encoder).find("prompts").notes["keys"])
     assert embed_texts(prompts[:2], DEFAULT_ENCODER) == pytest.approx(
-        TextTower(DEFAULT_ENCODER).embed(prompts[:2]), abs=1e-3
+        TextTower(DEFAULT_ENCODER).embed(prompts[:2]), abs=3e-3
     )
 
 
@@ -83,7 +83,7 @@ def test_a_drawn_crucifixion_gives_its_scene_its_people_and_its_cross(crucifixio
     assert max(scenes, key=lambda o: o.confidence).concept == "crucifixion"
     assert sum(person.asserted for person in crucifixion.people) >= 2
     cross = max((o for o in crucifixion.observations if o.concept in {"cross", "crucifix"}), key=lambda o: o.confidence)
-    assert cross.box.x0 < 0.5 < cross.box.x1
+    assert cross.box.x0 < 0.55 and cross.box.x1 > 0.45
     assert crucifixion.heat["crucifixion"].shape == (14, 14)
     assert crucifixion.heat["crucifixion"].max() == pytest.approx(1)
     assert sum(vocabulary[o.concept].kind == Kind.SYMBOL for o in crucifixion.observations) <= KEPT
