@@ -20,6 +20,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from unittest import mock
 
 from benchmarks.copies import resized
 from benchmarks.stand_ins import paint
@@ -113,10 +114,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     bare = median(python("-c", "import pandas") for _ in range(RUNS))
     helped = median(python("-m", "emile", "--help") for _ in range(RUNS))
     print(f"Starting Python with pandas: {bare:.2f} s. --help: {helped:.2f} s, {helped / bare:.1f} times that")
-    for works in options.works:
+    for works, folder in [(works, resized(options.library, works)) for works in options.works]:
         print(f"{works:,} works", flush=True)
         names = [name for name in options.only if name not in RDF or works <= options.rdf_up_to]
-        for name, times in timings(resized(options.library, works), names):
+        with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, EMILE_CACHE=cache):  # no word is known
+            found = list(timings(folder, names))
+        for name, times in found:
             cells = ", ".join(f"{when} {time:.3f} s" for when, time in times.items())
             print(f"  {name}: {cells}; {times.get('again', times['first']) / bare:.1f} times the start", flush=True)
 

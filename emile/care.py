@@ -10,8 +10,9 @@ from emile.kg.pictures import embeddings, picture_path
 from emile.kg.postings import Postings
 from emile.kg.store import Store
 from emile.ontology.errors import EmileError
-from emile.ontology.values import Kind
+from emile.ontology.values import Effort, Kind
 from emile.ontology.vocabulary import Vocabulary
+from emile.progress import Progress
 
 _ROWS_AT_ONCE = 1024
 
@@ -62,8 +63,11 @@ def _problems(store: Store, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]
                 yield "pictures", f"{place} has moved or changed; ingest the folder that now holds it"
 
 
-def duplicates(store: Store, encoder: str, least: float) -> pd.DataFrame:
+def duplicates(store: Store, encoder: str, least: float, progress: Progress) -> pd.DataFrame:
     """Pairs of artworks whose pictures are the same file, or look so alike that they are probably the same work."""
+    efforts = store.column("SELECT DISTINCT effort FROM picture")
+    if Effort.FAST in efforts and len(efforts) > 1:
+        progress.note("A pair is often missed if only one of the two had the fast effort; ingest that one again.")
     with store.reading():
         batches = list(embeddings(store, encoder))
         shown = pd.DataFrame(
@@ -73,6 +77,7 @@ def duplicates(store: Store, encoder: str, least: float) -> pd.DataFrame:
     vectors = np.concatenate([its for _, its in batches]) if batches else np.zeros((0, 0))
     pairs = []
     for start in range(0, len(ids), _ROWS_AT_ONCE):
+        progress.advance("Comparing", start, len(ids))
         cosines = vectors[start : start + _ROWS_AT_ONCE] @ vectors[start:].T
         np.fill_diagonal(cosines, 1)  # stored in half precision, a vector is not quite of unit length
         pairs += [
@@ -80,6 +85,7 @@ def duplicates(store: Store, encoder: str, least: float) -> pd.DataFrame:
             for a, b in np.argwhere(cosines >= least)
             if a <= b
         ]
+    progress.advance("Comparing", len(ids), len(ids))
     found = (
         pd.DataFrame(pairs, columns=["picture", "other_picture", "score"])
         .merge(shown)

@@ -269,10 +269,7 @@ class Library:
         """Pairs of artworks that are probably photographs of the same work."""
         from emile import care
 
-        efforts = self._shelf.store.column("SELECT DISTINCT effort FROM picture")
-        if Effort.FAST in efforts and len(efforts) > 1:
-            self._progress.note("A pair is often missed if only one of the two had the fast effort; ingest it again.")
-        return care.duplicates(self._shelf.store, self._shelf.encoder, least)
+        return care.duplicates(self._shelf.store, self._shelf.encoder, least, self._progress)
 
     def postings(self) -> Postings:
         """Every claim, as arrays by concept. The explorer counts with it."""

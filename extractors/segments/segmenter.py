@@ -37,6 +37,8 @@ from emile.ontology.vocabulary import PERSON, Vocabulary
 
 RULES = 1  # raise it when a change of code alters the figures
 PROMPTS = ("one_figure", "several_figures", "not_a_figure")
+WHOLE_PROMPTS = ("one_picture", "loose_figures")
+MASS = 0.15  # of the page
 SCALE = 100
 CLOSER = tuple(Box(x, y, x + 0.6, y + 0.6) for x, y in product((0, 0.4), repeat=2))  # for small figures
 TILE_EDGE = 0.04
@@ -75,7 +77,8 @@ class Segmenter:
         people, things = self._detected(image, Box(0, 0, 1, 1)), page.things
         lifelike = [Proposal(c**DETR_DOUBT, box) for name, c, box in self._detr.detect(image) if name == PERSON.id]
         # DETR sees nobody in a codex. Where it does see people, a plain wall or a deep shadow is no page's ground.
-        if sum(person.confidence >= SURE for person in lifelike) >= LIFELIKE * things.max():
+        peopled = sum(person.confidence >= SURE for person in lifelike) >= LIFELIKE * things.max()
+        if peopled or self._is_one_picture(image, things):
             things = np.zeros_like(things)
             people += lifelike
             people += [person for part in CLOSER for person in self._detected(image, part)]
@@ -84,6 +87,14 @@ class Segmenter:
         cuts = Cutting(image, self._sam, lambda mask: self._judge(image, mask)).figures(things, list(_agreed(people)))
         cuts = [cut for cut in cuts if cut.mask.any()]
         return [figure for cut in cuts if (figure := self._figure(cut, [o.mask for o in cuts if o is not cut]))]
+
+    def _is_one_picture(self, image: Image.Image, things: np.ndarray) -> bool:
+        """By its shape alone, a gabled altarpiece on white could be a knot of figures on a page."""
+        if (things == 1).mean() < MASS:
+            return False
+        embedding = embed_cut_outs([image], DEFAULT_ENCODER)[0]
+        one, loose = (embed_plain(self._vocabulary, name, DEFAULT_ENCODER) @ embedding for name in WHOLE_PROMPTS)
+        return bool(one.max() > loose.max())
 
     def _figure(self, cut: Cut, others: Sequence[np.ndarray]) -> Observation | None:
         box, (height, width) = mask_box(cut.mask), cut.mask.shape

@@ -9,7 +9,8 @@ from PIL import Image, ImageDraw, ImageOps
 from benchmarks.pages import cut_outs
 from emile import Library
 from emile.extractors.segments.cutting import Cutting
-from emile.extractors.segments.figures import embed_cut_outs, figures_of, with_figures
+from emile.extractors.segments.figures import embed_cut_outs, figures_of, on_white, with_figures
+from emile.extractors.segments.segmenter import Segmenter
 from emile.kg.pictures import get_reading
 from emile.kg.store import Store
 from emile.loaders.pictures import decode, picture_id
@@ -105,6 +106,18 @@ def test_the_people_of_a_painting_are_cut_out_and_keep_their_names(library, draw
     assert {o.extractor for o in seen if o.concept == "person"} == {SEGMENT}
     assert {o.person for o in seen if o.channel == Channel.PERSON} <= set(range(len(rows)))
     assert library.check().empty
+
+
+def test_a_gabled_panel_on_white_is_no_page(shared, vocabulary):
+    with Image.open(sorted((shared / "paintings" / "train").iterdir())[0]) as painting:
+        shape = Image.new("1", (400, 400))
+        ImageDraw.Draw(shape).polygon(
+            [(60, 380), (60, 20), (130, 150), (200, 20), (270, 150), (340, 20), (340, 380)], 1
+        )
+        panel = on_white(painting.convert("RGB").resize(shape.size), shape)
+    figure = decode(sorted((shared / "mixtec" / "images").iterdir())[0]).image
+    mass = np.ones((9, 9), int)
+    assert [Segmenter(vocabulary)._is_one_picture(image, mass) for image in (panel, figure)] == [True, False]
 
 
 def test_what_pointed_at_the_old_people_follows_the_figures(vocabulary):
