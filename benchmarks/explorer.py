@@ -15,13 +15,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 import numpy as np
 import psutil
 
+from benchmarks.commands import CYPHER, SPARQL, seconds
 from benchmarks.copies import resized
+from benchmarks.stand_ins import paint
 from emile.kg.store import Store
 from emile.web.views.cards import address, artwork_url
 
@@ -93,6 +97,21 @@ def timed(client: httpx.Client, server: psutil.Process, url: str) -> tuple[float
     return 1000 * (time.perf_counter() - start), 1000 * (sum(server.cpu_times()[:2]) - cpu)
 
 
+def calls(client: httpx.Client, scratch: Path) -> Iterator[tuple[str, float, float]]:
+    """Those that run an engine or a model: the milliseconds of the first, and the median of later ones."""
+    picture = {"picture": paint(scratch / "new.png", 0).read_bytes()}
+    every = {
+        "SPARQL": partial(client.get, "/sparql", params={"query": SPARQL}),
+        "Cypher": partial(client.post, "/api/query", json={"language": "cypher", "query": CYPHER}),
+        "named question": partial(client.post, "/api/questions/scene_counts"),
+        "search by look": lambda: client.get(address("/api/artworks", q=f"a ship, {time.time()}", look=True)),
+        "analyse": partial(client.post, "/api/analyse", files=picture),
+    }
+    for name, call in every.items():
+        first, *later = (1000 * seconds(lambda call=call: call().raise_for_status()) for _ in range(4))
+        yield name, first, float(np.median(later))
+
+
 def change(client: httpx.Client) -> None:
     """As each batch of an ingest does, this puts all that the server holds out of date. It leaves no decision."""
     [asked] = client.get("/api/review?limit=1").json()["questions"]
@@ -134,6 +153,9 @@ def main() -> None:
             f"{statuses.total() / (time.perf_counter() - start):.0f} pages a second; "
             f"{server.memory_info().rss >> 20} MB"
         )
+        with TemporaryDirectory() as scratch:
+            for name, first, again in calls(client, Path(scratch)):
+                print(f"{name}: first {first:.0f} ms, again {again:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -71,6 +71,8 @@ def serve(folder: Path, host: str, port: int, token: str, progress: Progress) ->
     except OSError as error:
         raise UsageError(f"cannot listen on {host} port {port}: {error.strerror}; try another --port") from error
     with listener:
+        # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         _warm(app.state.desks)
         name = socket.gethostname() if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
         place = f"http://{name}:{listener.getsockname()[1]}/"
