@@ -28,7 +28,7 @@ work=$(emile cypher --format json "$richest" | python -c 'import json, sys; prin
 if [ -n "$work" ]; then
     printf '\nThe work with the most claims, as `emile show` explains it:\n\n'
     emile show -- "$work"
-    printf '\nGo on with: .venv/bin/emile show FILE --library %s\n' "$EMILE_LIBRARY"
+    printf '\nGo on with: .venv/bin/emile serve --library %s\n' "$EMILE_LIBRARY"
 fi
 [ "$status" -eq 0 ] || echo "Not everything went in. The messages above the table say why." >&2
 exit "$status"

@@ -87,7 +87,7 @@ class Classifier:
         inside = self._inside(embedding)
         figures = self._chances("figure", embedding)
         if self._file:
-            own = expit(self._file.arrays["companions"] @ np.append(embedding, 1))
+            own = expit(self._file.arrays["companions"] @ _with_bias(embedding))
             figures |= {id_: p for id_, p in zip(self._file.notes["companions"], own, strict=True) if id_ in figures}
         found = []
         for kind, chances in ((Kind.FIGURE, figures), (Kind.SCENE, self._chances("scene", embedding))):
@@ -135,7 +135,7 @@ class Classifier:
 
     def _chances(self, head: str, embedding: np.ndarray) -> dict[str, float]:
         choices = self._choices[head]
-        chances = softmax(self._heads[head] @ np.append(embedding, 1))
+        chances = softmax(self._heads[head] @ _with_bias(embedding))
         return dict(zip(choices.names[: choices.concepts], chances.tolist(), strict=False))
 
     def _head(self, name: str, choices: Choices) -> np.ndarray:
@@ -146,6 +146,10 @@ class Classifier:
         weights = np.column_stack([scaled, -scaled @ self._file.arrays[f"{name}_mean"]])
         corrections = dict(zip(self._file.notes["names"][name], self._file.arrays[name], strict=True))
         return weights + np.stack([corrections.get(id_, np.zeros(weights.shape[1])) for id_ in choices.names])
+
+
+def _with_bias(embedding: np.ndarray) -> np.ndarray:
+    return np.concatenate([embedding, np.ones(1)])
 
 
 def _best(chances: dict[str, float], count: int) -> list[tuple[str, float]]:

@@ -46,7 +46,8 @@ def main() -> None:
     """Exits with 2 for a wrong call, and with 1 when something else went wrong or was skipped."""
     # Collecting garbage among freshly imported modules, and again at exit, is a fifth of a short command's time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    # Left uncollected, the extensions that torch loads would list their leaks.
+    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:

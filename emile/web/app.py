@@ -85,7 +85,10 @@ def serve(folder: Path, host: str, port: int, token: str, progress: Progress) ->
             app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=3,
             h11_max_incomplete_event_size=MOST_BYTES,
         )  # fmt: skip
-        uvicorn.Server(settings).run([listener])
+        try:
+            uvicorn.Server(settings).run([listener])
+        finally:
+            gc.unfreeze()
 
 
 def token_for(host: str, given: str) -> str:

@@ -31,7 +31,7 @@ class Router:
         weights = np.zeros((summaries.shape[1] + 1, count))
         if count > 1:
             mean = summaries.mean(axis=0)
-            fitted = LogisticRegression(C=1.0, class_weight="balanced", max_iter=500).fit(summaries - mean, subjects)
+            fitted = LogisticRegression(class_weight="balanced", max_iter=500).fit(summaries - mean, subjects)
             slopes = fitted.coef_.T  # of two categories, only the second's
             weights[:, -slopes.shape[1] :] = np.vstack([slopes, fitted.intercept_ - mean @ slopes])
         whole = summaries[:, LAST:WIDTH]

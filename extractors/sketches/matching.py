@@ -27,6 +27,8 @@ BLOCK, SLIP = 4, 3  # in fine cells: what moves as one, and how far
 COARSE_SHARE = 0.3  # of the score
 SMALL_BONUS = 0.12  # a large sketch has more blocks to bend, and so fits a wrong picture better than a small one
 BLOCKS = FINE // BLOCK
+_BLUR = cv2.GaussianBlur(np.eye(BLOCKS, dtype=np.float32), (1, 7), 1)
+_NEIGHBOURS = np.kron(_BLUR, _BLUR)  # a blur over the grid of blocks, as a matrix
 _SLIP_KEEPS = 1 - 0.01 * (np.mgrid[-SLIP : SLIP + 1, -SLIP : SLIP + 1] ** 2).sum(axis=0).ravel()
 
 
@@ -66,8 +68,8 @@ class Sketch:
         padded = np.pad(maps.fine.astype(np.float32), ((SLIP, SLIP), (SLIP, SLIP), (0, 0)))
         slipped = _by_block(sliding_window_view(padded, maps.fine.shape)[:, :, 0])
         laid = _by_block(np.stack([self._laid(self._placements[number], FINE) for number in tried])[None])
-        fits = (laid @ slipped.swapaxes(2, 3)).reshape(BLOCKS, BLOCKS, -1)
-        bent = (cv2.GaussianBlur(fits, (7, 7), 1).reshape(BLOCKS**2, len(tried), -1) * _SLIP_KEEPS).max(axis=2)
+        fits = (laid @ slipped.swapaxes(2, 3)).reshape(BLOCKS**2, -1)
+        bent = ((_NEIGHBOURS @ fits).reshape(BLOCKS**2, len(tried), -1) * _SLIP_KEEPS).max(axis=2)
         scores = (1 - COARSE_SHARE) * bent.sum(axis=0) + COARSE_SHARE * glances[tried]
         return float(np.clip(scores.max(), 0, 1)), self._placements[tried[scores.argmax()]]
 

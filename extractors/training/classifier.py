@@ -171,7 +171,7 @@ def _fit_logistic(features: np.ndarray, truth: Sequence[bool], start: np.ndarray
         origin.shape, (),
     )  # fmt: skip
     slopes = (origin + spread * weights).numpy()
-    return np.append(slopes, 3 * bias.item() - slopes @ mean).astype(np.float32)
+    return np.array([*slopes, 3 * bias.item() - slopes @ mean], np.float32)
 
 
 def _fit_inside(examples: Sequence[Example], choices: dict[str, Choices]) -> np.ndarray:

@@ -76,4 +76,4 @@ def _cases(examples: Sequence[Example], prompts: SymbolPrompts, means: np.ndarra
         strays = zip(*(chance.integers(size, size=STRAYS) for size in features.shape[1:]), strict=True)
         for spot, symbol, right, labelled in marked + [(spot, symbol, False, False) for spot, symbol in strays]:
             local = windows.scales[0][spot] - means[0]
-            yield _Case(np.append(features[:, spot, symbol], 1), local, symbol, right, labelled, group)
+            yield _Case(np.append(features[:, spot, symbol], np.ones(1)), local, symbol, right, labelled, group)
