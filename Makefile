@@ -47,8 +47,9 @@ $(READY): pyproject.toml requirements.txt | $(UV)
 run: $(READY)
 	@PATH="$$PWD/$(BIN):$$PATH" sh examples/run.sh "$$IMAGES"
 
+# Two processes of one thread each. tests/conftest.py keeps each folder's tests, and so its servers, in one of them.
 test: $(READY)
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 # mypy cannot follow package-dir, so it reads the source through links in the shape that is installed.
 lint: $(READY)
