@@ -125,7 +125,7 @@ class Classifier:
 
     @cached_property
     def _larger(self) -> "Classifier | None":
-        return self._folders.larger and Classifier(self._vocabulary, self._folders.larger)
+        return Classifier(self._vocabulary, folders) if (folders := self._folders.larger) else None
 
     def _inside(self, embedding: np.ndarray) -> float:
         log_odds = belonging(embedding, self._choices)

@@ -42,12 +42,16 @@ def _about(
     """Read Christian art: who is depicted, by which symbols, in what scene, and which works share them."""
 
 
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # left uncollected, the extensions that it loads would list their leaks
+        gc.freeze()
+
+
 def main() -> None:
     """Exits with 2 for a wrong call, and with 1 when something else went wrong or was skipped."""
     # Collecting garbage among freshly imported modules, and again at exit, is a fifth of a short command's time.
     gc.set_threshold(100_000)
-    # Left uncollected, the extensions that torch loads would list their leaks.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:
