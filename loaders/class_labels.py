@@ -73,13 +73,14 @@ def read_labelled(
     _check_count(path, len(labelled.examples))
     side = shape.descriptions or (path if path.is_dir() else path.parent) / _SIDE_TABLE
     if side.exists():
-        labelled.descriptions |= read_descriptions(side, shape.column or name, required=bool(shape.descriptions))
+        names = [name, shape.column] if shape.column else [name]
+        labelled.descriptions |= read_descriptions(side, names, required=bool(shape.descriptions))
     return labelled
 
 
-def read_descriptions(path: Path, name: str, required: bool = True) -> dict[str, str]:
+def read_descriptions(path: Path, names: Sequence[str], required: bool) -> dict[str, str]:
     """By class key. A table that was not asked for may be another facet's, and is then passed over."""
-    columns = [column_key(name), *_CLASS_COLUMNS, "name", "id"]
+    columns = [*map(column_key, names), *_CLASS_COLUMNS, "name", "id"]
     rows = [row for _, row in read_rows(path, {*columns, "description"}, ())]
     column = next((column for column in columns if any(row[column] for row in rows)), None)
     if column is None or not any(row["description"] for row in rows):

@@ -124,3 +124,12 @@ def test_a_description_column_counts_only_if_it_describes_the_classes(files, rea
     files("a.jpg", "b.jpg")
     assert read("file,genre,description\na.jpg,x,one\nb.jpg,X,\n").descriptions == {"x": "one"}
     assert read("file,genre,description\na.jpg,x,one\nb.jpg,X,two\n").descriptions == {}
+
+
+@pytest.mark.parametrize("header", ["place", "Landmark"])
+def test_descriptions_go_by_the_facets_name_or_by_its_column(files, tmp_path, header):
+    files("a.jpg")
+    (tmp_path / "labels.csv").write_text("file,landmark\na.jpg,Old Bridge\n")
+    (tmp_path / "side.csv").write_text(f"{header},description\nOld Bridge,of stone\n")
+    shape = TableShape(column="landmark", descriptions=tmp_path / "side.csv")
+    assert read_labelled(tmp_path / "labels.csv", "place", shape).descriptions == {"old_bridge": "of stone"}
