@@ -80,11 +80,14 @@ class Classifier:
 
         With the `larger` encoder's embedding, its classifier alone judges the whole picture: a blend did no better.
         """
-        found = self._larger.whole(larger) if larger is not None and self._larger else self.whole(embedding)
-        return found + self._named(people, embeddings, self._inside(embedding))
+        inside = self._inside(embedding)
+        found = self._larger.whole(larger) if larger is not None and self._larger else self._whole(embedding, inside)
+        return found + self._named(people, embeddings, inside)
 
     def whole(self, embedding: np.ndarray) -> list[Observation]:
-        inside = self._inside(embedding)
+        return self._whole(embedding, self._inside(embedding))
+
+    def _whole(self, embedding: np.ndarray, inside: float) -> list[Observation]:
         figures = self._chances("figure", embedding)
         if self._file:
             own = expit(self._file.arrays["companions"] @ _with_bias(embedding))

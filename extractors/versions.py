@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from emile.extractors.concept_prompts import concept_prompts
-from emile.extractors.weight_files import WeightFile, WeightFolders
+from emile.extractors.weight_files import WeightFolders
 from emile.ontology.errors import UsageError
 from emile.ontology.values import Effort, Kind
 from emile.ontology.vocabulary import Vocabulary
@@ -25,11 +25,6 @@ def left_out(effort: Effort) -> str:
             "symbols or poses. Ingest again at a higher effort to add them."
         )
     return "" if pose_is_installed() else "Pose is off, because the `pose` extra is not installed."
-
-
-def tuning_file(encoder: str, name: str) -> WeightFile | None:
-    """`channels` or `student`. They belong to the encoder, whatever the vocabulary."""
-    return WeightFolders(encoder).find(name)
 
 
 def extractors_version(vocabulary: Vocabulary, folders: WeightFolders, effort: Effort, detector: Path | None) -> str:

@@ -122,7 +122,7 @@ TABLES = (
     _asserted("SHOWS_PART", "part"),
 )  # fmt: skip
 TABLE = {table.name: table for table in TABLES}
-EVIDENCE = {"OBSERVED", "CLAIMS"}  # they hold nine rows in ten
+EVIDENCE = {"OBSERVED", "CLAIMS"}  # they hold most of the rows
 
 
 def owned_rows(store: Store, knowledge: Knowledge, table: Table, owners: Iterable[str]) -> list[Row]:

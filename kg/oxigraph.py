@@ -32,7 +32,7 @@ _DRAFT = "draft"
 def snapshot(store: Store, knowledge: Knowledge, on_progress: Counting = uncounted, evidence: bool = True) -> Path:
     """The folder of an up-to-date store, for `pyoxigraph.Store.read_only`. It stays unchanged for `KEPT_S`.
 
-    The one without the `evidence` is a fifteenth of the size, and most queries need no more.
+    The one without the `evidence` is much smaller, and most queries need no more.
     """
     root = store.folder / "index" / ("oxigraph" if evidence else "oxigraph-brief")
     with store.reading():

@@ -13,8 +13,7 @@ from emile.extractors.encoding.encoder import Encoder
 from emile.extractors.encoding.tuning import Tensors, tensors_of, tuned_tower
 from emile.extractors.training.cache import TrainingCache
 from emile.extractors.training.tuning import Batch, distil, measure_channels, overshared
-from emile.extractors.versions import tuning_file
-from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile
+from emile.extractors.weight_files import DEFAULT_ENCODER, WeightFile, WeightFolders
 from emile.loaders.labels import label_rows
 from emile.progress import Progress
 from emile.training.pictures import with_images
@@ -36,7 +35,7 @@ def student(table: Path, without: Sequence[str], progress: Progress) -> WeightFi
         while batch := [(image, cache.encoding(image)) for image in islice(images, PICTURES_A_STEP)]:
             yield batch
 
-    sizes = tensors_of(tuning_file(DEFAULT_ENCODER, "channels"))
+    sizes = tensors_of(WeightFolders(DEFAULT_ENCODER).find("channels"))
     taught = distil(cache.encoder, sizes, batches(), len(views) // PICTURES_A_STEP + 1)
     return _spread_out(taught, sizes, cache, _some(views, COMPARED, progress))
 

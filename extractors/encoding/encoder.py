@@ -13,7 +13,7 @@ from emile.extractors.encoding.checkpoint import Checkpoint
 from emile.extractors.encoding.tower import Linear
 from emile.extractors.encoding.tuning import quickest, tensors_of, tuned_tower
 from emile.extractors.hub import DEVICE
-from emile.extractors.versions import tuning_file
+from emile.extractors.weight_files import WeightFolders
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,9 @@ class Encoder:
 
     def __init__(self, name: str, fast: bool = False) -> None:
         checkpoint = Checkpoint(name)
-        sizes = tensors_of(tuning_file(name, "channels"))
-        student = tensors_of(tuning_file(name, "student")) if fast else {}
+        folders = WeightFolders(name)  # the tuning belongs to the encoder, whatever the vocabulary
+        sizes = tensors_of(folders.find("channels"))
+        student = tensors_of(folders.find("student")) if fast else {}
         self.tower, self._overshared = tuned_tower(checkpoint, sizes, student), student.get("overshared", 0)
         self.name, self.width, self.grid, self.side_px = name, checkpoint.width, self.tower.grid, self.tower.side_px
         self._heads, self._epsilon = checkpoint.heads, checkpoint.epsilon

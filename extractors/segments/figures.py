@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from emile.extractors.bearers import bearer
 from emile.extractors.encoding.encoder import encoder_called
 from emile.extractors.layout import Layout
+from emile.extractors.sight import as_stored
 from emile.ontology.regions import SEGMENT, Region
 from emile.ontology.values import Box, Channel, Kind, Observation, Reading
 from emile.ontology.vocabulary import PERSON, Vocabulary
@@ -39,9 +40,8 @@ def on_white(image: Image.Image, mask: Image.Image) -> Image.Image:
 
 
 def embed_cut_outs(images: Sequence[Image.Image], encoder: str) -> np.ndarray:
-    """Rounded as a library keeps them."""
     model = encoder_called(encoder)
-    vectors = [model.embed([image.convert("RGB")])[0].half().float().cpu().numpy() for image in images]
+    vectors = [as_stored(model.embed([image.convert("RGB")])[0]) for image in images]
     return np.array(vectors, np.float32).reshape(len(images), model.width)
 
 
